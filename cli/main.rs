@@ -1,0 +1,3 @@
+//! The `kiwi` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! A benchmarking engine with statistics and reports, independent of any language.

@@ -1,0 +1,1 @@
+//! Kiwi's built-in methods and standard packages.
