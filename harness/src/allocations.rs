@@ -1,0 +1,284 @@
+//! An allocator wrapper that counts allocations, and charges them to functions while profiling.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// How many counts and ledgers are open. While it is zero, the wrapper costs a load and a branch.
+static WATCHERS: AtomicUsize = AtomicUsize::new(0);
+
+// Neither has a destructor, so the allocator may use them at any point in a thread's life.
+thread_local! {
+    static TOTALS: Cell<Allocations> = const { Cell::new(Allocations { count: 0, bytes: 0 }) };
+    static LEDGER: Cell<Option<ManuallyDrop<Box<Ledger>>>> = const { Cell::new(None) };
+}
+
+/// Wraps a global allocator. Without it installed, every count is zero.
+pub struct Counting<A>(pub A);
+
+// SAFETY: every call goes to the wrapped allocator unchanged, and the bookkeeping never unwinds.
+unsafe impl<A: GlobalAlloc> GlobalAlloc for Counting<A> {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller upholds the same contract.
+        let allocate = || unsafe { self.0.alloc(layout) };
+        watch_allocation(allocate, layout.size())
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller upholds the same contract.
+        let allocate = || unsafe { self.0.alloc_zeroed(layout) };
+        watch_allocation(allocate, layout.size())
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        watch_release(block);
+        // SAFETY: the caller upholds the same contract.
+        let allocate = || unsafe { self.0.realloc(block, layout, new_size) };
+        watch_allocation(allocate, new_size)
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        watch_release(block);
+        // SAFETY: the caller upholds the same contract.
+        unsafe { self.0.dealloc(block, layout) }
+    }
+}
+
+#[inline(always)]
+fn watch_allocation(allocate: impl FnOnce() -> *mut u8, size: usize) -> *mut u8 {
+    if WATCHERS.load(Relaxed) == 0 {
+        return allocate();
+    }
+    note_allocation(allocate(), size)
+}
+
+#[inline(always)]
+fn watch_release(block: *mut u8) {
+    if WATCHERS.load(Relaxed) != 0 {
+        note_release(block);
+    }
+}
+
+#[cold]
+fn note_allocation(block: *mut u8, size: usize) -> *mut u8 {
+    let totals = TOTALS.get();
+    TOTALS.set(Allocations {
+        count: totals.count.wrapping_add(1),
+        bytes: totals.bytes.wrapping_add(size as u64),
+    });
+    with_ledger(|ledger| ledger.allocated(block.addr(), size as u64));
+    block
+}
+
+#[cold]
+fn note_release(block: *mut u8) {
+    with_ledger(|ledger| ledger.released(block.addr()));
+}
+
+/// The ledger is out of its cell meanwhile, so its own allocations do not come back to it.
+fn with_ledger(update: impl FnOnce(&mut Ledger)) {
+    if let Some(mut ledger) = LEDGER.take() {
+        update(&mut ledger);
+        LEDGER.set(Some(ledger));
+    }
+}
+
+/// Requests for memory. Growing a block counts as one request of the new size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Allocations {
+    pub count: u64,
+    pub bytes: u64,
+}
+
+/// Runs `work` and counts exactly what it allocates on this thread.
+pub fn count<T>(work: impl FnOnce() -> T) -> (T, Allocations) {
+    let before = TOTALS.get();
+    WATCHERS.fetch_add(1, Relaxed);
+    let outcome = work();
+    WATCHERS.fetch_sub(1, Relaxed);
+    let after = TOTALS.get();
+    let made = Allocations {
+        count: after.count.wrapping_sub(before.count),
+        bytes: after.bytes.wrapping_sub(before.bytes),
+    };
+    (outcome, made)
+}
+
+/// Runs the profiler's own `work` without charging its memory to any function.
+pub fn unattributed<T>(work: impl FnOnce() -> T) -> T {
+    let ledger = LEDGER.take();
+    let outcome = work();
+    LEDGER.set(ledger);
+    outcome
+}
+
+/// The bytes that one function asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Memory {
+    /// Exact.
+    pub allocated: u64,
+    /// Not yet freed at the end; estimated from a sample of the blocks.
+    pub held: u64,
+}
+
+/// Charges this thread's allocations to functions, until it is finished or dropped.
+pub struct Attribution(());
+
+impl Attribution {
+    /// `current` gives the index of the running function. `None` if one is already under way.
+    pub fn start(current: impl Fn() -> usize + 'static) -> Option<Self> {
+        let mut busy = false;
+        with_ledger(|_| busy = true);
+        if busy {
+            return None;
+        }
+        LEDGER.set(Some(ManuallyDrop::new(Box::new(Ledger::new(Box::new(
+            current,
+        ))))));
+        WATCHERS.fetch_add(1, Relaxed);
+        Some(Self(()))
+    }
+
+    /// The memory of each function, by index.
+    pub fn finish(self) -> Vec<Memory> {
+        let mut functions = Vec::new();
+        with_ledger(|ledger| functions = std::mem::take(&mut ledger.functions));
+        functions
+    }
+}
+
+impl Drop for Attribution {
+    fn drop(&mut self) {
+        WATCHERS.fetch_sub(1, Relaxed);
+        drop(LEDGER.take().map(ManuallyDrop::into_inner));
+    }
+}
+
+const FILTER_SLOTS: usize = 1 << 14;
+/// The gap between sampled bytes grows with the total, so small programs are followed exactly.
+const TOTAL_PER_GAP: u64 = 4096;
+const LONGEST_GAP: u64 = 64 * 1024;
+
+struct Ledger {
+    current: Box<dyn Fn() -> usize>,
+    functions: Vec<Memory>,
+    total: u64,
+    /// The mean distance between sampled bytes, and the distance to the next one.
+    gap: u64,
+    until_sample: u64,
+    random: fastrand::Rng,
+    /// Address to owner and the bytes that the block stands for.
+    sampled: HashMap<usize, (usize, u64)>,
+    /// Sampled blocks by address hash, so that most frees skip the map.
+    filter: Vec<u16>,
+}
+
+impl Ledger {
+    fn new(current: Box<dyn Fn() -> usize>) -> Self {
+        Self {
+            current,
+            functions: Vec::new(),
+            total: 0,
+            gap: 1,
+            until_sample: 0,
+            random: fastrand::Rng::with_seed(0),
+            sampled: HashMap::new(),
+            filter: vec![0; FILTER_SLOTS],
+        }
+    }
+
+    fn filter_slot(&mut self, address: usize) -> &mut u16 {
+        &mut self.filter[((address >> 4) ^ (address >> 18)) % FILTER_SLOTS]
+    }
+
+    fn allocated(&mut self, address: usize, size: u64) {
+        let owner = (self.current)();
+        if owner >= self.functions.len() {
+            self.functions.resize(owner + 1, Memory::default());
+        }
+        self.functions[owner].allocated += size;
+        self.total += size;
+        // A block as large as the gap is always followed, and stands for itself alone.
+        let weight = size.max(self.gap);
+        if size < self.gap {
+            if size <= self.until_sample {
+                self.until_sample -= size;
+                return;
+            }
+            let overshoot = size - self.until_sample;
+            self.until_sample = self.random.u64(..=2 * self.gap).saturating_sub(overshoot);
+        }
+        self.gap = (self.total / TOTAL_PER_GAP).clamp(1, LONGEST_GAP);
+        self.functions[owner].held += weight;
+        self.sampled.insert(address, (owner, weight));
+        let slot = self.filter_slot(address);
+        *slot = slot.saturating_add(1);
+    }
+
+    fn released(&mut self, address: usize) {
+        if *self.filter_slot(address) == 0 {
+            return;
+        }
+        if let Some((owner, weight)) = self.sampled.remove(&address) {
+            *self.filter_slot(address) -= 1;
+            if let Some(memory) = self.functions.get_mut(owner) {
+                memory.held -= weight;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hint::black_box;
+    use std::rc::Rc;
+
+    use super::*;
+
+    #[global_allocator]
+    static ALLOCATOR: Counting<std::alloc::System> = Counting(std::alloc::System);
+
+    #[test]
+    fn counts_exactly() {
+        let (_, made) = count(|| black_box((Box::new(1_u64), vec![0_u8; 100])));
+        assert_eq!(
+            made,
+            Allocations {
+                count: 2,
+                bytes: 108
+            }
+        );
+        assert_eq!(count(|| ()).1, Allocations::default());
+    }
+
+    #[test]
+    fn tells_memory_held_from_memory_freed() {
+        let running = Rc::new(Cell::new(0));
+        let current = Rc::clone(&running);
+        let mut kept = Vec::with_capacity(100_000);
+        let attribution = Attribution::start(move || current.get()).unwrap();
+        assert!(Attribution::start(|| 0).is_none());
+        for _ in 0..100_000 {
+            running.set(1);
+            kept.push(Box::new([0_u8; 64]));
+            running.set(2);
+            black_box(Box::new([0_u8; 32]));
+        }
+        let memory = attribution.finish();
+        assert_eq!(memory[1].allocated, 6_400_000);
+        assert!(memory[1].held.abs_diff(6_400_000) < 320_000, "{memory:?}");
+        assert_eq!(
+            memory[2],
+            Memory {
+                allocated: 3_200_000,
+                held: 0
+            }
+        );
+    }
+}

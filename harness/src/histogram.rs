@@ -1,0 +1,323 @@
+//! A recorder of fixed size for any number of timings. It takes and gives milliseconds.
+
+use std::time::Instant;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use hdrhistogram::serialization::{Deserializer, Serializer, V2DeflateSerializer};
+
+use crate::NANOS_PER_MS;
+use crate::stats::{Distribution, Interval, quantile_ranks};
+
+/// About 30 years, in milliseconds. Nanoseconds beyond it would not fit the counters' range.
+const LARGEST_MAX: f64 = 1e12;
+const MAX_BUCKETS: usize = 1_000;
+/// The most timings that one stall may be filled in with.
+const MAX_CORRECTIONS: u64 = 100_000_000;
+/// The weight of the newest timing in the moving average.
+const EWMA_WEIGHT: f64 = 0.1;
+
+#[derive(Clone)]
+pub struct Histogram {
+    counts: hdrhistogram::Histogram<u64>,
+    ewma: Option<f64>,
+    last_delta: Option<Instant>,
+}
+
+/// How the edges of buckets are spaced.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Spacing {
+    Linear,
+    Log,
+    Percentile,
+}
+
+crate::record::named_as_in_json!(Spacing);
+
+/// The timings above `low`, up to and including `high`. The first bucket includes `low` too.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Bucket {
+    pub low: f64,
+    pub high: f64,
+    pub count: u64,
+}
+
+/// A stretch that holds an equal share of the timings; `density` is that share per millisecond.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Density {
+    pub low: f64,
+    pub high: f64,
+    pub density: Option<f64>,
+}
+
+fn to_ms(nanos: u64) -> f64 {
+    nanos as f64 / NANOS_PER_MS
+}
+
+fn to_nanos(ms: f64) -> u64 {
+    (ms * NANOS_PER_MS).round() as u64
+}
+
+fn check_bucket_count(count: usize) -> Result<(), String> {
+    match count {
+        1..=MAX_BUCKETS => Ok(()),
+        _ => Err(format!(
+            "count must be from 1 to {MAX_BUCKETS}, not {count}"
+        )),
+    }
+}
+
+impl Histogram {
+    /// Holds timings from 0 to `max`, to `digits` significant digits.
+    pub fn new(max: f64, digits: i64) -> Result<Self, String> {
+        if !(1..=5).contains(&digits) {
+            return Err(format!("digits must be from 1 to 5, not {digits}"));
+        }
+        if !(2e-6..=LARGEST_MAX).contains(&max) {
+            return Err(format!(
+                "max must be from 0.000002 to {LARGEST_MAX} ms, not {max}"
+            ));
+        }
+        let counts = hdrhistogram::Histogram::new_with_max(to_nanos(max), digits as u8);
+        Ok(Self::holding(counts.map_err(|error| error.to_string())?))
+    }
+
+    fn holding(counts: hdrhistogram::Histogram<u64>) -> Self {
+        Self {
+            counts,
+            ewma: None,
+            last_delta: None,
+        }
+    }
+
+    pub fn record(&mut self, ms: f64) -> Result<(), String> {
+        let max = to_ms(self.counts.high());
+        if !(0.0..=max).contains(&ms) {
+            return Err(format!(
+                "{ms} ms is outside the histogram's range of 0 to {max} ms"
+            ));
+        }
+        self.counts.saturating_record(to_nanos(ms));
+        self.ewma = Some(
+            self.ewma
+                .map_or(ms, |average| average + EWMA_WEIGHT * (ms - average)),
+        );
+        Ok(())
+    }
+
+    /// Records and gives the time since the last call. The first call only starts the clock.
+    pub fn record_delta(&mut self, now: Instant) -> Result<Option<f64>, String> {
+        let delta = self
+            .last_delta
+            .replace(now)
+            .map(|last| (now - last).as_secs_f64() * 1e3);
+        delta.map(|ms| self.record(ms)).transpose()?;
+        Ok(delta)
+    }
+
+    /// Records `ms`, and the timings that it kept from being taken every `interval`.
+    pub fn record_corrected(&mut self, ms: f64, interval: f64) -> Result<(), String> {
+        let (nanos, step) = (to_nanos(ms), to_nanos(interval));
+        if step == 0 || nanos / step > MAX_CORRECTIONS {
+            return Err(format!(
+                "an interval of {interval} ms is too short for {ms} ms"
+            ));
+        }
+        self.record(ms)?;
+        for missed in 1..nanos / step {
+            self.counts.saturating_record(nanos - missed * step);
+        }
+        Ok(())
+    }
+
+    pub fn count(&self) -> u64 {
+        self.counts.len()
+    }
+
+    /// The middle of each occupied slot with its count; `None` if the histogram is empty.
+    pub fn distribution(&self) -> Option<Distribution> {
+        let slots = self.counts.iter_recorded().map(|slot| {
+            let middle = self.counts.median_equivalent(slot.value_iterated_to());
+            (to_ms(middle), slot.count_at_value())
+        });
+        Distribution::from_counts(slots.collect())
+    }
+
+    /// The least timing that `percent` of the timings do not exceed.
+    pub fn percentile(&self, percent: f64) -> Option<f64> {
+        let rank = (percent * self.count() as f64 / 100.0).ceil() as u64;
+        Some(self.distribution()?.at_rank(rank))
+    }
+
+    /// The 95% interval of a percentile.
+    pub fn percentile_ci(&self, percent: f64) -> Option<Interval> {
+        let distribution = self.distribution()?;
+        Some(quantile_ranks(self.count(), percent / 100.0).map(|rank| distribution.at_rank(rank)))
+    }
+
+    /// The share of the timings that are at most `ms`.
+    pub fn cdf(&self, ms: f64) -> Option<f64> {
+        let share = if ms < 0.0 {
+            0.0
+        } else {
+            self.counts.quantile_below(to_nanos(ms))
+        };
+        (self.count() > 0).then_some(share)
+    }
+
+    /// A moving average that favours the latest timings.
+    pub fn ewma(&self) -> Option<f64> {
+        self.ewma
+    }
+
+    pub fn buckets(&self, spacing: Spacing, count: usize) -> Result<Vec<Bucket>, String> {
+        check_bucket_count(count)?;
+        let Some(distribution) = self.distribution() else {
+            return Ok(Vec::new());
+        };
+        let (min, max) = (distribution.at_rank(1), distribution.at_rank(self.count()));
+        let smallest = min.max(to_ms(1));
+        let edge = |index: usize| {
+            let share = index as f64 / count as f64;
+            match spacing {
+                _ if index == count => max,
+                Spacing::Linear => min + (max - min) * share,
+                Spacing::Log => (smallest * (max / smallest).powf(share)).min(max),
+                Spacing::Percentile => distribution.quantile(share),
+            }
+        };
+        let mut slots = distribution.steps().iter().peekable();
+        let mut low = min;
+        let buckets = (1..=count).map(|index| {
+            let high = edge(index);
+            let inside = std::iter::from_fn(|| slots.next_if(|slot| slot.0 <= high));
+            let count = inside.map(|slot| slot.1).sum();
+            Bucket {
+                low: std::mem::replace(&mut low, high),
+                high,
+                count,
+            }
+        });
+        Ok(buckets.collect())
+    }
+
+    /// A density estimate whose edges are Harrell-Davis quantiles, so it needs no bin width.
+    pub fn density(&self, count: usize) -> Result<Vec<Density>, String> {
+        check_bucket_count(count)?;
+        let Some(distribution) = self.distribution() else {
+            return Ok(Vec::new());
+        };
+        let edge = |index| distribution.harrell_davis(index as f64 / count as f64);
+        let edges: Vec<f64> = (0..=count).map(edge).collect();
+        let stretches = edges.windows(2).map(|ends| {
+            let width = ends[1] - ends[0];
+            let density = (width > ends[1] * 1e-12).then(|| 1.0 / (count as f64 * width));
+            Density {
+                low: ends[0],
+                high: ends[1],
+                density,
+            }
+        });
+        Ok(stretches.collect())
+    }
+
+    pub fn add(&mut self, other: &Self) -> Result<(), String> {
+        if self
+            .count()
+            .checked_add(other.count())
+            .is_none_or(|sum| sum > i64::MAX as u64)
+        {
+            return Err("the histograms hold too many timings to add".into());
+        }
+        let outcome = self.counts.add(&other.counts);
+        outcome.map_err(|_| "the other histogram holds timings beyond this one's max".into())
+    }
+
+    pub fn subtract(&mut self, other: &Self) -> Result<(), String> {
+        // The library stops halfway on an error, so work on a copy.
+        let mut remaining = self.counts.clone();
+        let outcome = remaining.subtract(&other.counts);
+        outcome.map_err(|_| "the other histogram holds timings that this one does not")?;
+        self.counts = remaining;
+        Ok(())
+    }
+
+    pub fn reset(&mut self) {
+        self.counts.reset();
+        (self.ewma, self.last_delta) = (None, None);
+    }
+
+    /// HdrHistogram's compressed V2 form in Base64, with values in nanoseconds.
+    pub fn export(&self) -> Result<String, String> {
+        let mut bytes = Vec::new();
+        let written = V2DeflateSerializer::new().serialize(&self.counts, &mut bytes);
+        written.map_err(|error| error.to_string())?;
+        Ok(BASE64_STANDARD.encode(bytes))
+    }
+
+    pub fn import(text: &str) -> Result<Self, String> {
+        let refusal = |cause: String| format!("this is not an exported histogram ({cause})");
+        let bytes = BASE64_STANDARD
+            .decode(text.trim())
+            .map_err(|error| refusal(error.to_string()))?;
+        let counts = Deserializer::new().deserialize(&mut bytes.as_slice());
+        Ok(Self::holding(
+            counts.map_err(|error| refusal(error.to_string()))?,
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn one_to_hundred() -> Histogram {
+        let mut histogram = Histogram::new(1_000.0, 3).unwrap();
+        (1..=100).for_each(|ms| histogram.record(f64::from(ms)).unwrap());
+        histogram
+    }
+
+    #[test]
+    fn percentiles_keep_three_digits() {
+        let histogram = one_to_hundred();
+        for percent in [1.0, 7.0, 50.0, 99.0, 100.0] {
+            assert!((histogram.percentile(percent).unwrap() / percent - 1.0).abs() < 1e-3);
+        }
+        assert_eq!(histogram.cdf(25.0), Some(0.25));
+    }
+
+    #[test]
+    fn every_spacing_keeps_every_timing() {
+        for spacing in [Spacing::Linear, Spacing::Log, Spacing::Percentile] {
+            let buckets = one_to_hundred().buckets(spacing, 7).unwrap();
+            assert_eq!(buckets.iter().map(|bucket| bucket.count).sum::<u64>(), 100);
+        }
+    }
+
+    #[test]
+    fn a_stall_is_filled_in() {
+        let mut histogram = Histogram::new(1_000.0, 3).unwrap();
+        histogram.record_corrected(100.0, 10.0).unwrap();
+        assert_eq!(histogram.count(), 10);
+        assert!(histogram.record_corrected(100.0, 0.0).is_err());
+    }
+
+    #[test]
+    fn refusals_change_nothing() {
+        let mut histogram = one_to_hundred();
+        let mut other = one_to_hundred();
+        other.record(500.0).unwrap();
+        assert!(histogram.record(1_001.0).is_err() && histogram.record(f64::NAN).is_err());
+        assert!(histogram.subtract(&other).is_err());
+        assert_eq!(histogram.count(), 100);
+    }
+
+    #[test]
+    fn export_reads_back() {
+        let histogram = one_to_hundred();
+        let copy = Histogram::import(&histogram.export().unwrap()).unwrap();
+        assert_eq!(copy.counts, histogram.counts);
+        assert!(Histogram::import("aGVsbG8=").is_err());
+    }
+}

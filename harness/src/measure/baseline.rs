@@ -1,0 +1,127 @@
+//! Compares results that were measured apart, and decides what the gate fails.
+
+use crate::record::{CaseResult, Comparison, Flag, Gate, Metric, Verdict};
+use crate::stats::{Z_95, finite};
+
+/// How far an unchanged case moves between processes, as a standard deviation of the log ratio.
+/// No run can see this from inside. Code that allocates depends on memory, and moves more.
+const PROCESS_DRIFT: f64 = 0.03;
+const PROCESS_DRIFT_ALLOCATING: f64 = 0.04;
+/// The same, without a reference loop to cancel the machine's speed.
+const RAW_DRIFT: f64 = 0.07;
+
+/// Judges `new` against `old` from another time or process, per item if both count items.
+pub fn compare_saved(old: &CaseResult, new: &CaseResult, metric: Metric) -> Comparison {
+    if metric.is_count() {
+        return compare_counts(old, new, metric);
+    }
+    let unclear = Comparison {
+        before: metric.of(old),
+        ..Comparison::bare(Verdict::Unclear)
+    };
+    let Some((before, after)) = metric.of(old).zip(metric.of(new)) else {
+        return unclear;
+    };
+    let waits = old.has(Flag::Blocking) || new.has(Flag::Blocking);
+    let (change, drift) = match old.reference.zip(new.reference).filter(|_| !waits) {
+        Some((then, now)) => {
+            let allocates = new.allocs.is_some_and(|allocs| allocs > 0.0);
+            let floor = if allocates {
+                PROCESS_DRIFT_ALLOCATING
+            } else {
+                PROCESS_DRIFT
+            };
+            (
+                now.log_ratio - then.log_ratio,
+                floor.hypot(then.drift.hypot(now.drift)),
+            )
+        }
+        None => (
+            (after / before).ln(),
+            RAW_DRIFT.hypot(own_error(old).hypot(own_error(new))),
+        ),
+    };
+    let Some(change) = finite(change - work_ratio(old, new).ln()) else {
+        return unclear;
+    };
+    let margin = Z_95 * drift;
+    let both_at_floor = old.has(Flag::AtFloor) && new.has(Flag::AtFloor);
+    // The interval is never narrow enough for *same*, which promises 1%.
+    let verdict = match change {
+        _ if both_at_floor || change.abs() <= margin => Verdict::Unclear,
+        0.0.. => Verdict::Slower,
+        _ => Verdict::Faster,
+    };
+    Comparison {
+        before: Some(before),
+        ..Comparison::from_log(verdict, change, margin)
+    }
+}
+
+/// The relative standard error of the median within its own run.
+fn own_error(result: &CaseResult) -> f64 {
+    let width = result
+        .median_ci
+        .zip(result.median)
+        .map(|([low, high], mid)| (high - low) / mid);
+    width
+        .and_then(finite)
+        .map_or(0.0, |width| width / (2.0 * Z_95))
+}
+
+/// How many times as many items the new side handles in a call.
+fn work_ratio(old: &CaseResult, new: &CaseResult) -> f64 {
+    old.items
+        .zip(new.items)
+        .map_or(1.0, |(before, after)| after / before)
+}
+
+/// Compares allocation counts, which are exact.
+pub fn compare_counts(old: &CaseResult, new: &CaseResult, metric: Metric) -> Comparison {
+    let comparison = match metric.of(old).zip(metric.of(new)) {
+        None => Comparison::bare(Verdict::Unclear),
+        Some((0.0, 0.0)) => Comparison::exact(Verdict::Same, 1.0),
+        Some((0.0, _)) => Comparison::bare(Verdict::Slower),
+        Some((before, after)) => {
+            let ratio = after / before / work_ratio(old, new);
+            let verdict = match ratio - 1.0 {
+                -1e-9..=1e-9 => Verdict::Same,
+                0.0.. => Verdict::Slower,
+                _ => Verdict::Faster,
+            };
+            Comparison::exact(verdict, ratio)
+        }
+    };
+    Comparison {
+        before: metric.of(old),
+        ..comparison
+    }
+}
+
+/// Whether one measurement is beyond the gate's limit, with an interval that excludes no change.
+pub fn is_regression(result: &CaseResult, gate: &Gate) -> bool {
+    let (Some(limit), Some(comparison)) = (gate.fail_above, &result.comparison) else {
+        return false;
+    };
+    comparison.verdict == Verdict::Slower
+        && comparison
+            .ratio
+            .is_none_or(|ratio| ratio > 1.0 + limit + 1e-9)
+        && comparison.ratio_ci.is_none_or(|[low, _]| low > 1.0)
+}
+
+/// Runs `attempt`, and once more if it shows a regression: only one that repeats fails the gate.
+pub fn confirm<E>(
+    gate: &Gate,
+    mut attempt: impl FnMut() -> Result<CaseResult, E>,
+) -> Result<CaseResult, E> {
+    let mut result = attempt()?;
+    if is_regression(&result, gate) {
+        result = attempt()?;
+    }
+    let regression = gate.fail_above.map(|_| is_regression(&result, gate));
+    if let Some(comparison) = &mut result.comparison {
+        comparison.regression = regression;
+    }
+    Ok(result)
+}

@@ -1,0 +1,75 @@
+//! Times the stretches of a batch that a workload marks, leaving out time lost to other processes.
+
+use super::Machine;
+use crate::allocations::{self, Allocations};
+
+/// Wall time beyond CPU time by more than this (in ns) means that the thread was off the processor.
+const OFF_CPU: f64 = 2_000.0;
+
+/// What one batch cost, in nanoseconds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Reading {
+    pub time: f64,
+    pub cpu: Option<f64>,
+    /// Whether the thread slept or waited.
+    pub blocked: bool,
+    pub allocations: Allocations,
+}
+
+/// A stopwatch that the engine hands to a workload for one batch.
+pub struct Meter<'m> {
+    machine: &'m dyn Machine,
+    counts_allocations: bool,
+    pub(super) reading: Reading,
+}
+
+impl<'m> Meter<'m> {
+    pub(super) fn new(machine: &'m dyn Machine, counts_allocations: bool) -> Self {
+        Self {
+            machine,
+            counts_allocations,
+            reading: Reading::default(),
+        }
+    }
+
+    /// Runs `work` and adds its cost to the batch.
+    pub fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let mut work = Some(work);
+        let mut outcome = None;
+        self.time_erased(&mut || outcome = work.take().map(|work| work()));
+        outcome.expect("the work runs exactly once")
+    }
+
+    /// Not generic, so that every side and the empty body run through the same machine code.
+    fn time_erased(&mut self, work: &mut dyn FnMut()) {
+        if !self.counts_allocations {
+            return self.read_clocks_around(work);
+        }
+        let ((), made) = allocations::count(|| self.read_clocks_around(work));
+        self.reading.allocations.count += made.count;
+        self.reading.allocations.bytes += made.bytes;
+    }
+
+    fn read_clocks_around(&mut self, work: &mut dyn FnMut()) {
+        let machine = self.machine;
+        let sleeps = machine.usage().sleeps;
+        let cpu_start = machine.cpu();
+        let wall_start = machine.wall();
+        work();
+        let wall = machine.wall() - wall_start;
+        let cpu = machine.cpu().zip(cpu_start).map(|(end, start)| end - start);
+
+        let mut time = wall;
+        if let Some(cpu) = cpu {
+            *self.reading.cpu.get_or_insert(0.0) += cpu.min(wall);
+            if wall > cpu + OFF_CPU {
+                if machine.usage().sleeps == sleeps {
+                    time = cpu;
+                } else {
+                    self.reading.blocked = true;
+                }
+            }
+        }
+        self.reading.time += time;
+    }
+}

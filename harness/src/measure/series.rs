@@ -1,0 +1,236 @@
+//! One side's samples: how they are calibrated, taken, and turned into a result.
+
+use std::hint::black_box;
+
+use super::describe::{describe_batches, mark_spread};
+use super::meter::Reading;
+use super::{Machine, Meter, Plan, Workload};
+use crate::NANOS_PER_MS;
+use crate::record::{CaseResult, Flag};
+use crate::stats::{finite, median};
+
+/// Long enough to drown the clock, short enough that most batches escape interrupts (ns).
+const BATCH_TIME: f64 = 14_000.0;
+/// A long budget makes longer batches rather than more samples than this.
+const MOST_SAMPLES: f64 = 200_000.0;
+const MAX_BATCH: u64 = 1 << 24;
+/// A calibration run that takes this long, preparation included, is not repeated (ns).
+const COSTLY_RUN: f64 = 1e6;
+/// Calls that take this long are not spent on calibration (ns).
+const SLOW_CALL: f64 = 5e6;
+/// Calls that take this long are made just twice (ns).
+const VERY_SLOW_CALL: f64 = 1e9;
+/// Enough calls to average out a container's occasional growth.
+const CALLS_TO_COUNT: u64 = 64;
+/// Identical code at other addresses differs steadily by 1-2%, so it is moved this often.
+pub(super) const ROUNDS_PER_LAYOUT: usize = 16;
+
+/// A workload on a machine, with the randomness that keeps order and layout from biasing it.
+pub(super) struct Bench<'a, W> {
+    work: &'a mut W,
+    pub machine: &'a dyn Machine,
+    pub random: fastrand::Rng,
+    padding: [Vec<u8>; 30],
+    started: f64,
+}
+
+impl<'a, W: Workload> Bench<'a, W> {
+    pub fn new(work: &'a mut W, machine: &'a dyn Machine) -> Self {
+        let random = fastrand::Rng::with_seed(machine.seed());
+        Self {
+            work,
+            machine,
+            random,
+            padding: Default::default(),
+            started: machine.wall(),
+        }
+    }
+
+    pub fn elapsed(&self) -> f64 {
+        self.machine.wall() - self.started
+    }
+
+    fn read(&mut self, side: usize, calls: u64, counting: bool) -> Result<Reading, W::Error> {
+        let mut meter = Meter::new(self.machine, counting);
+        self.work.run(side, calls, &mut meter)?;
+        Ok(meter.reading)
+    }
+
+    fn read_empty(&mut self, side: usize, calls: u64, counting: bool) -> Result<Reading, W::Error> {
+        let mut meter = Meter::new(self.machine, counting);
+        self.work.run_empty(side, calls, &mut meter)?;
+        Ok(meter.reading)
+    }
+
+    /// Warms a side up, sizes its batches and counts its allocations.
+    pub fn prepare(&mut self, side: usize, plan: &Plan, budget: f64) -> Result<Series, W::Error> {
+        self.read_empty(side, 1, false)?;
+        let faults = self.machine.usage().page_faults;
+        let first = self.read(side, 1, false)?.time;
+        let faults = self.machine.usage().page_faults - faults;
+        let mut series = Series {
+            side,
+            batch: plan.batch.unwrap_or(1),
+            ..Series::default()
+        };
+
+        let second = self.read(side, 1, true)?;
+        series.call_time = second.time;
+        if second.time > SLOW_CALL {
+            series.count_allocations(second, Reading::default(), 1);
+            series.first_call_slow = first > 3.0 * second.time;
+            series.very_slow = second.time > VERY_SLOW_CALL;
+            if series.very_slow {
+                series.batch = 1;
+                series.push(second);
+            }
+            return Ok(series);
+        }
+
+        // The first call also built its code and touched new pages, which is no fault of the body.
+        self.work.release_code();
+        let cold = self.read(side, 1, false)?.time;
+        let excuse = 20_000.0 + (faults as f64 * 15_000.0).min(300_000.0);
+        series.first_call_slow = first > 3.0 * cold + excuse;
+
+        self.calibrate(&mut series, BATCH_TIME.max(budget / MOST_SAMPLES))?;
+        let calls = series.batch.min(CALLS_TO_COUNT);
+        self.read_empty(side, 1, false)?;
+        let (full, empty) = (
+            self.read(side, calls, true)?,
+            self.read_empty(side, calls, true)?,
+        );
+        series.count_allocations(full, empty, calls);
+        series.batch = plan.batch.unwrap_or(series.batch);
+        Ok(series)
+    }
+
+    fn calibrate(&mut self, series: &mut Series, target: f64) -> Result<(), W::Error> {
+        series.batch = 1;
+        loop {
+            let (mut best, mut costly) = (f64::INFINITY, false);
+            for _ in 0..3 {
+                let start = self.elapsed();
+                let time = self.read(series.side, series.batch, false)?.time;
+                best = best.min(time);
+                costly = self.elapsed() - start - time > COSTLY_RUN;
+                if costly {
+                    break;
+                }
+            }
+            series.call_time = best / series.batch as f64;
+            series.cut_short = costly && self.work.prepares_each_call(series.side);
+            if best >= target || series.cut_short || series.batch >= MAX_BATCH {
+                return Ok(());
+            }
+            let stride = if costly {
+                (target / best).clamp(2.0, 32.0)
+            } else {
+                2.0
+            };
+            series.batch *= stride as u64;
+        }
+    }
+
+    pub fn sample(&mut self, series: &mut Series) -> Result<(), W::Error> {
+        let reading = self.read(series.side, series.batch, false)?;
+        series.push(reading);
+        Ok(())
+    }
+
+    pub fn sample_overhead(&mut self, series: &mut Series) -> Result<(), W::Error> {
+        self.read_empty(series.side, 1, false)?;
+        let reading = self.read_empty(series.side, series.batch, false)?;
+        series.overheads.push(reading.time / series.batch as f64);
+        Ok(())
+    }
+
+    /// Frees all the code, stirs the heap, and has each side rebuilt by an untimed call.
+    pub fn move_code(&mut self, sides: &[usize]) -> Result<(), W::Error> {
+        self.work.release_code();
+        for _ in 0..12 {
+            let block = self.random.usize(..self.padding.len());
+            self.padding[block] = black_box(Vec::with_capacity(self.random.usize(8..208)));
+        }
+        sides
+            .iter()
+            .try_for_each(|&side| self.read(side, 1, false).map(drop))
+    }
+}
+
+/// The samples of one side. Times are per call, in nanoseconds, overhead included.
+#[derive(Default)]
+pub(super) struct Series {
+    pub side: usize,
+    pub batch: u64,
+    /// A rough time per call, from calibration.
+    pub call_time: f64,
+    pub very_slow: bool,
+    /// Preparing calls costs so much that batches are shorter than the clock needs.
+    pub cut_short: bool,
+    pub times: Vec<f64>,
+    pub cpu_times: Vec<f64>,
+    overheads: Vec<f64>,
+    blocked: usize,
+    first_call_slow: bool,
+    allocs: f64,
+    alloc_bytes: f64,
+}
+
+impl Series {
+    fn push(&mut self, reading: Reading) {
+        let calls = self.batch as f64;
+        self.times.push(reading.time / calls);
+        self.cpu_times.extend(reading.cpu.map(|cpu| cpu / calls));
+        self.blocked += usize::from(reading.blocked);
+    }
+
+    fn count_allocations(&mut self, full: Reading, empty: Reading, calls: u64) {
+        let (full, empty) = (full.allocations, empty.allocations);
+        self.allocs = full.count.saturating_sub(empty.count) as f64 / calls as f64;
+        self.alloc_bytes = full.bytes.saturating_sub(empty.bytes) as f64 / calls as f64;
+    }
+
+    pub fn overhead(&self) -> f64 {
+        finite(median(&mut self.overheads.clone())).unwrap_or(0.0)
+    }
+
+    pub fn result(&self) -> CaseResult {
+        let overhead = self.overhead();
+        let net = |times: &[f64]| -> Vec<f64> {
+            times
+                .iter()
+                .map(|time| (time - overhead).max(0.0) / NANOS_PER_MS)
+                .collect()
+        };
+        let mut result = describe_batches(&net(&self.times), self.batch);
+        result.cpu = finite(median(&mut net(&self.cpu_times)));
+        result.overhead = Some(overhead / NANOS_PER_MS);
+        result.allocs = Some(self.allocs);
+        result.alloc_bytes = Some(self.alloc_bytes);
+
+        let typical = result.median.unwrap_or(0.0) * NANOS_PER_MS;
+        // After a long preparation the caches are cold, which alone can cost a microsecond.
+        let lost_in_clock = self.cut_short && typical * (self.batch as f64) < 2_000.0;
+        if typical < 2.0 * overhead || typical == 0.0 || lost_in_clock {
+            result.flags.push(Flag::AtFloor);
+        }
+        mark_spread(&mut result);
+        if self.blocked * 200 > self.times.len() {
+            result.flags.push(Flag::Blocking);
+        }
+        if self.first_call_slow {
+            result.flags.push(Flag::FirstCallSlow);
+        }
+        result
+    }
+}
+
+/// Subtracts `overhead`, but keeps a time positive so that ratios stay defined at the floor.
+pub(super) fn net_for_ratio(times: &[f64], overhead: f64) -> Vec<f64> {
+    let subtracted = overhead.min(median(&mut times.to_vec()) / 2.0);
+    times
+        .iter()
+        .map(|time| (time - subtracted).max(time / 4.0).max(1e-3))
+        .collect()
+}

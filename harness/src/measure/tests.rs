@@ -1,0 +1,342 @@
+//! The engine against a made-up machine, so that no test depends on the real clock.
+
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
+
+use super::*;
+use crate::record::{CaseResult, Flag, Metric, Verdict};
+
+const OVERHEAD: f64 = 5.0;
+const CLOCK_READ: f64 = 25.0;
+
+/// A machine with jitter, interrupts, preemption, and optionally load from some moment on.
+struct Simulated {
+    wall: Cell<f64>,
+    cpu: Cell<f64>,
+    sleeps: Cell<u64>,
+    random: RefCell<fastrand::Rng>,
+    loaded_from: f64,
+}
+
+impl Simulated {
+    fn new(seed: u64) -> Self {
+        let random = RefCell::new(fastrand::Rng::with_seed(seed));
+        let (wall, cpu, sleeps) = Default::default();
+        Self {
+            wall,
+            cpu,
+            sleeps,
+            random,
+            loaded_from: f64::MAX,
+        }
+    }
+
+    fn chance(&self) -> f64 {
+        self.random.borrow_mut().f64()
+    }
+
+    fn work(&self, nanos: f64) {
+        let load = if self.wall.get() > self.loaded_from {
+            1.6
+        } else {
+            1.0
+        };
+        let interrupt = if self.chance() < nanos / 5e6 {
+            20_000.0
+        } else {
+            0.0
+        };
+        let preemption = if self.chance() < nanos / 20e6 {
+            3e6
+        } else {
+            0.0
+        };
+        let spent = nanos * load * (0.98 + 0.04 * self.chance()) + interrupt;
+        self.cpu.set(self.cpu.get() + spent);
+        self.wall.set(self.wall.get() + spent + preemption);
+    }
+
+    fn sleep(&self, nanos: f64) {
+        self.sleeps.set(self.sleeps.get() + 1);
+        self.wall.set(self.wall.get() + nanos);
+    }
+}
+
+impl Machine for Simulated {
+    fn wall(&self) -> f64 {
+        self.work(CLOCK_READ);
+        self.wall.get()
+    }
+
+    fn cpu(&self) -> Option<f64> {
+        Some(self.cpu.get())
+    }
+
+    fn usage(&self) -> Usage {
+        Usage {
+            sleeps: self.sleeps.get(),
+            page_faults: 0,
+        }
+    }
+
+    fn run_reference(&self) {
+        self.work(20_000.0);
+    }
+
+    fn seed(&self) -> u64 {
+        self.random.borrow_mut().u64(..)
+    }
+}
+
+/// Sides whose cost is a function of the side and its call number, and of where their code lies.
+struct Bodies<'m, F> {
+    machine: &'m Simulated,
+    cost: F,
+    calls: [u64; 3],
+    layout: [f64; 3],
+    input_cost: f64,
+    sleep: f64,
+}
+
+fn bodies<F: Fn(usize, u64) -> f64>(machine: &Simulated, cost: F) -> Bodies<'_, F> {
+    Bodies {
+        machine,
+        cost,
+        calls: [0; 3],
+        layout: [1.0, 1.015, 1.0],
+        input_cost: 0.0,
+        sleep: 0.0,
+    }
+}
+
+impl<F: Fn(usize, u64) -> f64> Workload for Bodies<'_, F> {
+    type Error = std::convert::Infallible;
+
+    fn run(&mut self, side: usize, calls: u64, meter: &mut Meter) -> Result<(), Self::Error> {
+        self.machine.work(self.input_cost * calls as f64);
+        let numbers = self.calls[side]..self.calls[side] + calls;
+        self.calls[side] += calls;
+        let cost: f64 = numbers
+            .map(|call| (self.cost)(side, call) * self.layout[side] + OVERHEAD)
+            .sum();
+        meter.time(|| {
+            self.machine.work(cost);
+            if self.sleep > 0.0 {
+                self.machine.sleep(self.sleep);
+            }
+        });
+        Ok(())
+    }
+
+    fn run_empty(&mut self, _: usize, calls: u64, meter: &mut Meter) -> Result<(), Self::Error> {
+        meter.time(|| self.machine.work(OVERHEAD * calls as f64));
+        Ok(())
+    }
+
+    fn prepares_each_call(&self, _: usize) -> bool {
+        self.input_cost > 0.0
+    }
+
+    fn release_code(&mut self) {
+        self.layout = self.layout.map(|_| 0.99 + 0.02 * self.machine.chance());
+    }
+}
+
+fn alone(seed: u64, cost: impl Fn(u64) -> f64) -> CaseResult {
+    let machine = Simulated::new(seed);
+    let Ok(result) = measure(
+        &mut bodies(&machine, |_, call| cost(call)),
+        &Plan::default(),
+        &machine,
+    );
+    result
+}
+
+fn second_side(machine: &Simulated, cost: impl Fn(usize, u64) -> f64) -> crate::record::Comparison {
+    let Ok(mut results) = compare(&mut bodies(machine, cost), 2, &Plan::default(), machine);
+    results.remove(1).comparison.unwrap()
+}
+
+fn count_verdicts(wanted: Verdict, trials: u64, cost: impl Fn(usize, u64) -> f64) -> u64 {
+    let verdicts = (0..trials).map(|seed| second_side(&Simulated::new(seed), &cost).verdict);
+    verdicts.filter(|&verdict| verdict == wanted).count() as u64
+}
+
+#[test]
+fn identical_work_is_the_same() {
+    assert_eq!(count_verdicts(Verdict::Same, 30, |_, _| 5_000.0), 30);
+}
+
+#[test]
+fn one_percent_is_found_in_either_direction() {
+    assert_eq!(
+        count_verdicts(Verdict::Slower, 15, |side, _| [5_000.0, 5_050.0][side]),
+        15
+    );
+    assert_eq!(
+        count_verdicts(Verdict::Faster, 15, |side, _| [5_050.0, 5_000.0][side]),
+        15
+    );
+}
+
+#[test]
+fn a_slow_hundredth_call_is_not_trimmed_away() {
+    let cost = |side, call| {
+        if side == 1 && call % 100 == 99 {
+            120_000.0
+        } else {
+            20_000.0
+        }
+    };
+    assert_eq!(count_verdicts(Verdict::Slower, 10, cost), 10);
+}
+
+#[test]
+fn load_that_starts_halfway_changes_no_verdict() {
+    for (cost, expected) in [(5_000.0, Verdict::Same), (5_100.0, Verdict::Slower)] {
+        let machine = Simulated {
+            loaded_from: 10e6,
+            ..Simulated::new(7)
+        };
+        assert_eq!(
+            second_side(&machine, |side, _| [5_000.0, cost][side]).verdict,
+            expected
+        );
+    }
+}
+
+#[test]
+fn overhead_is_subtracted() {
+    assert!((alone(1, |_| 20.0).median.unwrap() / 20e-6 - 1.0).abs() < 0.03);
+    let ratio = second_side(&Simulated::new(1), |side, _| [20.0, 40.0][side])
+        .ratio
+        .unwrap();
+    assert!((ratio - 2.0).abs() < 0.05, "{ratio}");
+}
+
+#[test]
+fn empty_bodies_are_at_the_floor_with_finite_figures() {
+    let result = alone(2, |_| 0.0);
+    assert!(result.median.unwrap() < 1e-6 && result.flags == [Flag::AtFloor]);
+    let comparison = second_side(&Simulated::new(2), |_, _| 0.0);
+    assert!((comparison.ratio.unwrap() - 1.0).abs() < 0.02);
+}
+
+#[test]
+fn a_costly_input_stays_within_the_budget() {
+    let machine = Simulated::new(3);
+    let mut work = Bodies {
+        input_cost: 1e6,
+        ..bodies(&machine, |_, _| 100.0)
+    };
+    let Ok(result) = measure(&mut work, &Plan::default(), &machine);
+    assert!(result.has(Flag::AtFloor));
+    assert!(machine.wall.get() < 110e6);
+}
+
+#[test]
+fn slow_calls_are_made_sparingly() {
+    for (cost, calls, samples) in [(0.3e9, 7, 5), (2e9, 2, 1)] {
+        let machine = Simulated::new(4);
+        let mut work = bodies(&machine, |_, _| cost);
+        let Ok(result) = measure(&mut work, &Plan::default(), &machine);
+        assert_eq!((work.calls[0], result.iterations), (calls, samples));
+        assert!(result.has(Flag::FewSamples));
+    }
+}
+
+#[test]
+fn flags_a_slow_first_call_and_sleeping() {
+    assert!(alone(5, |call| if call == 0 { 500_000.0 } else { 9_000.0 }).has(Flag::FirstCallSlow));
+    assert_eq!(alone(5, |_| 9_000.0).flags, []);
+    let machine = Simulated::new(5);
+    let mut work = Bodies {
+        sleep: 1e6,
+        ..bodies(&machine, |_, _| 100.0)
+    };
+    let Ok(result) = measure(&mut work, &Plan::default(), &machine);
+    assert!(result.has(Flag::Blocking) && result.median > Some(0.99) && result.cpu < Some(0.01));
+}
+
+#[test]
+fn the_plan_sets_batches_and_samples() {
+    let machine = Simulated::new(6);
+    let time = Some(Duration::from_millis(1));
+    let plan = Plan {
+        time,
+        samples: Some(2_500),
+        batch: Some(3),
+        ..Plan::default()
+    };
+    let Ok(result) = measure(&mut bodies(&machine, |_, _| 1_000.0), &plan, &machine);
+    assert_eq!(
+        (result.iterations, result.batch, result.samples.len()),
+        (7_500, Some(3), 2_000)
+    );
+}
+
+#[test]
+fn a_saved_run_allows_for_the_machine_and_for_items() {
+    let old = CaseResult {
+        items: Some(10.0),
+        ..alone(8, |_| 5_000.0)
+    };
+    let machine = Simulated {
+        loaded_from: 0.0,
+        ..Simulated::new(9)
+    };
+    let Ok(loaded) = measure(
+        &mut bodies(&machine, |_, _| 5_000.0),
+        &Plan::default(),
+        &machine,
+    );
+    let doubled = CaseResult {
+        items: Some(20.0),
+        ..alone(10, |_| 10_000.0)
+    };
+    let verdict = |new| compare_saved(&old, new, Metric::Time).verdict;
+    assert_eq!([verdict(&loaded), verdict(&doubled)], [Verdict::Unclear; 2]);
+    assert_eq!(verdict(&alone(11, |_| 5_750.0)), Verdict::Slower);
+}
+
+#[test]
+fn the_gate_fails_only_what_repeats_beyond_the_limit() {
+    let gate = crate::record::Gate {
+        metric: Metric::Time,
+        fail_above: Some(0.05),
+    };
+    let fails = |ratios: [f64; 2]| {
+        let mut attempts = ratios.into_iter().map(|ratio| CaseResult {
+            comparison: Some(crate::record::Comparison::exact(Verdict::Slower, ratio)),
+            ..CaseResult::default()
+        });
+        confirm(&gate, || attempts.next().ok_or(()))
+            .unwrap()
+            .is_regression()
+    };
+    assert_eq!(
+        [[1.1, 1.1], [1.1, 1.01], [1.04, 1.1]].map(fails),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn timing_lists_need_significance_and_size() {
+    let verdict = |factor: f64, count: u32| {
+        let list = |scale: f64| {
+            let timings: Vec<f64> = (0..count)
+                .map(|n| scale * (100.0 + f64::from(n % 10) / 10.0))
+                .collect();
+            Timings::from_list("list", &timings).unwrap()
+        };
+        compare_timings(&[list(1.0), list(factor)])[1]
+            .comparison
+            .as_ref()
+            .unwrap()
+            .verdict
+    };
+    assert_eq!(verdict(1.05, 50), Verdict::Slower);
+    assert_eq!(verdict(0.95, 50), Verdict::Faster);
+    assert_eq!(verdict(1.004, 500), Verdict::Same);
+    assert_eq!(verdict(2.0, 3), Verdict::Unclear);
+}

@@ -1,0 +1,237 @@
+//! The full result of one case. Times are in milliseconds; what does not apply is `None`.
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::stats::{GrowthModel, Interval, TwoSample, fit_growth};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub file: Option<String>,
+    pub name: String,
+    /// Timed calls.
+    #[serde(default)]
+    pub iterations: u64,
+    pub total: Option<f64>,
+    pub mean: Option<f64>,
+    pub median: Option<f64>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub stddev: Option<f64>,
+    pub p75: Option<f64>,
+    pub p99: Option<f64>,
+    pub median_ci: Option<Interval>,
+    pub mean_ci: Option<Interval>,
+    pub skewness: Option<f64>,
+    pub kurtosis: Option<f64>,
+    pub ops_per_sec: Option<f64>,
+    pub cpu: Option<f64>,
+    /// Calls per sample.
+    pub batch: Option<u64>,
+    /// The time per call of each batch, in the order measured.
+    #[serde(default)]
+    pub samples: Vec<f64>,
+    /// The harness's own cost per call, already subtracted.
+    pub overhead: Option<f64>,
+    #[serde(serialize_with = "integer_if_whole")]
+    pub allocs: Option<f64>,
+    #[serde(serialize_with = "integer_if_whole")]
+    pub alloc_bytes: Option<f64>,
+    #[serde(default)]
+    pub flags: Vec<Flag>,
+    #[serde(serialize_with = "integer_if_whole")]
+    pub items: Option<f64>,
+    #[serde(serialize_with = "integer_if_whole")]
+    pub byte_count: Option<f64>,
+    pub growth: Option<Growth>,
+    #[serde(default)]
+    pub status: Status,
+    /// Why the case failed or was skipped.
+    pub error: Option<String>,
+    pub reference: Option<Reference>,
+    /// The name shared by the cases whose growth is fitted together, and this one's size.
+    pub series: Option<String>,
+    #[serde(serialize_with = "integer_if_whole")]
+    pub size: Option<f64>,
+    #[serde(flatten)]
+    pub comparison: Option<Comparison>,
+}
+
+fn integer_if_whole<S: Serializer>(count: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+    match *count {
+        Some(count) if count == count as i64 as f64 => serializer.serialize_i64(count as i64),
+        other => other.serialize(serializer),
+    }
+}
+
+impl CaseResult {
+    /// A case that failed or was skipped.
+    pub fn unmeasured(name: &str, status: Status, reason: String) -> Self {
+        Self {
+            name: name.into(),
+            status,
+            error: Some(reason),
+            ..Self::default()
+        }
+    }
+
+    /// `file/name`, which identifies the case across runs.
+    pub fn id(&self) -> String {
+        match &self.file {
+            Some(file) => format!("{file}/{}", self.name),
+            None => self.name.clone(),
+        }
+    }
+
+    pub fn has(&self, flag: Flag) -> bool {
+        self.flags.contains(&flag)
+    }
+
+    pub fn is_regression(&self) -> bool {
+        self.comparison
+            .as_ref()
+            .is_some_and(|comparison| comparison.regression == Some(true))
+    }
+
+    /// The number of batches, before neighbours were merged.
+    pub fn sample_count(&self) -> u64 {
+        self.iterations / self.batch.unwrap_or(1).max(1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    Ok,
+    Failed,
+    Skipped,
+}
+
+/// A reason to read a result with care.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flag {
+    AtFloor,
+    HighVariance,
+    FewSamples,
+    Blocking,
+    FirstCallSlow,
+}
+
+impl Flag {
+    /// What the flag means, and what to try.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::AtFloor => "too quick to tell from the harness's own cost; give it more work",
+            Self::HighVariance => "the samples vary a lot; raise the time, or quieten the machine",
+            Self::FewSamples => "too few samples for a firm figure; raise the time",
+            Self::Blocking => "it sleeps or waits, so its time depends on the scheduler",
+            Self::FirstCallSlow => {
+                "the first call was much slower; if it changes its data, make that afresh with `input`"
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Growth {
+    pub model: GrowthModel,
+    pub r2: Option<f64>,
+}
+
+/// The case's time in units of a fixed loop that ran beside it, which cancels the machine's speed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reference {
+    /// The trimmed mean of `ln(case / loop)`.
+    pub log_ratio: f64,
+    /// Its standard deviation between the passes of this run.
+    pub drift: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Baseline,
+    Faster,
+    Slower,
+    Same,
+    Unclear,
+    /// The old side has no such case.
+    Added,
+}
+
+/// How a case stands to the one it was compared with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub ratio: Option<f64>,
+    pub ratio_ci: Option<Interval>,
+    pub verdict: Verdict,
+    /// The ratio of total times, which also sees rare slow calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_ratio: Option<f64>,
+    /// The old side's figure per call, in the run's metric.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<f64>,
+    /// Whether the gate failed the case; `None` without a gate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub regression: Option<bool>,
+    #[serde(flatten)]
+    pub tests: Option<TwoSample>,
+}
+
+impl Comparison {
+    /// A verdict with no figures.
+    pub fn bare(verdict: Verdict) -> Self {
+        Self {
+            ratio: None,
+            ratio_ci: None,
+            verdict,
+            total_ratio: None,
+            before: None,
+            regression: None,
+            tests: None,
+        }
+    }
+
+    pub fn exact(verdict: Verdict, ratio: f64) -> Self {
+        Self {
+            ratio: Some(ratio),
+            ratio_ci: Some([ratio; 2]),
+            ..Self::bare(verdict)
+        }
+    }
+
+    /// From a logarithmic change and the half-width of its interval.
+    pub fn from_log(verdict: Verdict, change: f64, margin: f64) -> Self {
+        let ratio = |log: f64| crate::stats::finite(log.exp());
+        Self {
+            ratio: ratio(change),
+            ratio_ci: ratio(change - margin)
+                .zip(ratio(change + margin))
+                .map(Into::into),
+            ..Self::bare(verdict)
+        }
+    }
+}
+
+/// Fits a growth model to each series of sizes, and notes it in the series' results.
+pub fn add_growth(results: &mut [CaseResult]) {
+    let mut members = std::collections::HashMap::<_, Vec<&mut CaseResult>>::new();
+    for result in results.iter_mut().filter(|result| result.series.is_some()) {
+        members
+            .entry((result.file.clone(), result.series.clone()))
+            .or_default()
+            .push(result);
+    }
+    for series in members.into_values() {
+        let points: Vec<_> = series
+            .iter()
+            .filter_map(|case| case.size.zip(case.median))
+            .collect();
+        let growth = fit_growth(&points).map(|fit| Growth {
+            model: fit.model,
+            r2: fit.r2,
+        });
+        series.into_iter().for_each(|result| result.growth = growth);
+    }
+}

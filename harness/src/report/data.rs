@@ -1,0 +1,104 @@
+//! A run for other programs: the saved JSON form, CSV, and Bencher's metric format.
+
+use serde_json::{Map, Value, json};
+
+use crate::NANOS_PER_MS;
+use crate::record::{CaseResult, Run};
+
+/// One result a line: a saved run stays short, and a change to it makes a readable diff.
+pub(super) fn json(run: &Run) -> String {
+    let fields = json!(run).as_object().cloned().unwrap_or_default();
+    let lines = fields.iter().map(|(key, value)| match value.as_array() {
+        Some(results) if !results.is_empty() => {
+            let rows: Vec<String> = results
+                .iter()
+                .map(|result| format!("    {result}"))
+                .collect();
+            format!("  \"{key}\": [\n{}\n  ]", rows.join(",\n"))
+        }
+        _ => format!("  \"{key}\": {value}"),
+    });
+    format!("{{\n{}\n}}\n", lines.collect::<Vec<_>>().join(",\n"))
+}
+
+/// Each column's title, and where its value is in a result's JSON.
+const CSV_COLUMNS: [(&str, &str); 29] = [
+    ("file", "/file"),
+    ("name", "/name"),
+    ("status", "/status"),
+    ("iterations", "/iterations"),
+    ("median_ms", "/median"),
+    ("median_low_ms", "/median_ci/0"),
+    ("median_high_ms", "/median_ci/1"),
+    ("mean_ms", "/mean"),
+    ("min_ms", "/min"),
+    ("max_ms", "/max"),
+    ("stddev_ms", "/stddev"),
+    ("p75_ms", "/p75"),
+    ("p99_ms", "/p99"),
+    ("total_ms", "/total"),
+    ("cpu_ms", "/cpu"),
+    ("ops_per_sec", "/ops_per_sec"),
+    ("batch", "/batch"),
+    ("allocs", "/allocs"),
+    ("alloc_bytes", "/alloc_bytes"),
+    ("items", "/items"),
+    ("byte_count", "/byte_count"),
+    ("growth", "/growth/model"),
+    ("ratio", "/ratio"),
+    ("ratio_low", "/ratio_ci/0"),
+    ("ratio_high", "/ratio_ci/1"),
+    ("verdict", "/verdict"),
+    ("regression", "/regression"),
+    ("flags", "/flags"),
+    ("error", "/error"),
+];
+
+pub(super) fn csv(run: &Run) -> String {
+    let row = |result: &CaseResult| {
+        let result = json!(result);
+        CSV_COLUMNS.map(|(_, pointer)| result.pointer(pointer).map(csv_cell).unwrap_or_default())
+    };
+    let titles = CSV_COLUMNS.map(|(title, _)| title.to_owned());
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for record in [titles].into_iter().chain(run.results.iter().map(row)) {
+        writer
+            .write_record(record)
+            .expect("rows of one length can be written to memory");
+    }
+    let bytes = writer.into_inner().expect("memory can be flushed");
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn csv_cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        // A spreadsheet would run such text as a formula; the apostrophe marks it as text.
+        Value::String(text)
+            if text.starts_with(['\t', '\r'])
+                || text.trim_start().starts_with(['=', '+', '-', '@']) =>
+        {
+            format!("'{text}")
+        }
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(csv_cell).collect::<Vec<_>>().join(" "),
+        other => other.to_string(),
+    }
+}
+
+pub(super) fn bencher(run: &Run) -> String {
+    let mut cases = Map::new();
+    for result in &run.results {
+        let Some(median) = result.median else {
+            continue;
+        };
+        let [low, high] = result
+            .median_ci
+            .unwrap_or([median; 2])
+            .map(|ms| ms * NANOS_PER_MS);
+        let latency =
+            json!({ "value": median * NANOS_PER_MS, "lower_value": low, "upper_value": high });
+        cases.insert(result.id(), json!({ "latency": latency }));
+    }
+    format!("{:#}\n", Value::Object(cases))
+}

@@ -1,0 +1,43 @@
+// What both pages share: finding elements, and sortable tables.
+/* exported byId, onSearch */
+"use strict";
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * Calls `update` with the lower-case text of a search box whenever it changes.
+ * @param {string} id
+ * @param {(query: string) => void} update
+ */
+function onSearch(id, update) {
+  const box = /** @type {HTMLInputElement} */ (byId(id));
+  box.addEventListener("input", () => update(box.value.toLowerCase()));
+}
+
+/**
+ * Sorts by a heading's column: figures largest first, text from A, and the other way next time.
+ * @param {HTMLTableCellElement} heading
+ */
+function sortBy(heading) {
+  const table = /** @type {HTMLTableElement} */ (heading.closest("table"));
+  const isText = heading.classList.contains("text");
+  const ascending = heading.ariaSort ? heading.ariaSort === "descending" : isText;
+  table.querySelectorAll("th").forEach((other) => other.removeAttribute("aria-sort"));
+  heading.ariaSort = ascending ? "ascending" : "descending";
+
+  const collator = new Intl.Collator(undefined, { numeric: true });
+  const entries = Array.from(table.tBodies[0].rows, (row) => {
+    const cell = row.cells[heading.cellIndex];
+    return { row, text: cell.textContent ?? "", value: Number(cell.dataset.value ?? -1) };
+  });
+  const direction = ascending ? 1 : -1;
+  entries.sort((a, b) => direction * (isText ? collator.compare(a.text, b.text) : a.value - b.value));
+  table.tBodies[0].replaceChildren(...entries.map((entry) => entry.row));
+}
+
+for (const heading of document.querySelectorAll("th")) {
+  heading.addEventListener("click", () => sortBy(heading));
+}

@@ -1,0 +1,112 @@
+//! The HTML report of a run.
+
+use maud::{Markup, html};
+
+use super::{charts, page, sortable};
+use crate::record::{CaseResult, Run, Status};
+use crate::report::cells::{self, Tone};
+use crate::report::{one_line, units};
+
+/// With more cases than this, their charts start folded away.
+const MAX_OPEN: usize = 12;
+
+pub fn report_page(run: &Run) -> String {
+    let is_one_series =
+        |a: &CaseResult, b: &CaseResult| (&a.file, &a.series) == (&b.file, &b.series);
+    let growth: Vec<Markup> = run
+        .results
+        .chunk_by(is_one_series)
+        .filter_map(charts::growth)
+        .collect();
+    let body = html! {
+        header {
+            h1 { "Benchmarks" }
+            p.lead.bad[!run.passed()] { (cells::totals(run)) }
+            @if let Some(basis) = cells::basis(run) { p { (basis) "." } }
+            p.note { (cells::heading(run)) }
+        }
+        section {
+            div.bar {
+                h2 { "Results" }
+                input #filter type="search" placeholder="Filter cases" aria-label="Filter cases";
+            }
+            (table(run))
+            @for note in cells::notes(run) { p.note { (note) } }
+        }
+        @if let Some(changes) = charts::changes(run) { section { h2 { "Changes" } (changes) } }
+        @if !growth.is_empty() {
+            section { h2 { "Growth" } div.charts { @for chart in &growth { (chart) } } }
+        }
+        section { h2 { "Samples" } (samples(run)) }
+        section { h2 { "Environment" } (environment(run)) }
+    };
+    page("Benchmarks", &body, include_str!("assets/report.js"))
+}
+
+pub(super) fn tone_class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Plain => "plain",
+        Tone::Good => "good",
+        Tone::Doubtful => "doubtful",
+        Tone::Bad => "bad",
+    }
+}
+
+fn table(run: &Run) -> Markup {
+    let metric = run.metric();
+    let columns = cells::columns(&run.results, metric);
+    html! {
+        div.scroll { table #results {
+            thead { tr {
+                (sortable("case", true))
+                @for column in &columns { (sortable(column.title, false)) }
+                (sortable(if cells::is_compared(&run.results) { "verdict" } else { "notes" }, true))
+            } }
+            tbody {
+                @for (index, result) in run.results.iter().enumerate() {
+                    @let (outcome, tone) = cells::outcome(result, metric);
+                    tr data-case=(result.id()) {
+                        td.text {
+                            @if result.status == Status::Ok {
+                                a href={ "#case-" (index) } { (result.name) }
+                            } @else { (result.name) }
+                            @if let Some(file) = &result.file { " " small { (file) } }
+                        }
+                        @for column in &columns {
+                            td data-value=[column.sort_key(result, metric)] { (column.cell(result, metric)) }
+                        }
+                        td.text { b class=(tone_class(tone)) { (outcome) } " " small { (cells::remarks(result)) } }
+                    }
+                }
+            }
+        } }
+    }
+}
+
+fn samples(run: &Run) -> Markup {
+    html! {
+        @for (index, result) in run.results.iter().enumerate().filter(|(_, case)| case.status == Status::Ok) {
+            details id={ "case-" (index) } data-case=(result.id()) open[run.results.len() <= MAX_OPEN] {
+                summary { b { (result.name) } " " small { (one_line(result)) } }
+                div.charts {
+                    @for chart in [charts::distribution(result), charts::over_time(result)].iter().flatten() { (chart) }
+                }
+            }
+        }
+    }
+}
+
+fn environment(run: &Run) -> Markup {
+    let machine = &run.environment;
+    html! {
+        dl {
+            dt { "Kiwi" } dd { (machine.version) " (" (machine.build) ")" }
+            dt { "System" } dd { (machine.os) " " (machine.arch) }
+            dt { "Processor" } dd { (machine.cpu) ", " (units::plural(machine.cores, "core")) }
+            dt { "Governor" } dd { (machine.governor.as_deref().unwrap_or("unknown")) }
+            @if let Some(load) = machine.load { dt { "Load" } dd { (format!("{load:.2}")) } }
+            dt { "Measured" } dd #measured data-seconds=(machine.timestamp) {}
+        }
+        @for warning in machine.warnings() { p.note.doubtful { "Warning: " (warning) "." } }
+    }
+}

@@ -1,0 +1,79 @@
+//! Formats a run or a profile. Nothing here measures or decides.
+
+mod cells;
+mod counted;
+mod data;
+mod html;
+mod markdown;
+mod output;
+mod profile;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+mod units;
+
+use std::path::Path;
+
+pub use counted::{CountedRow, failure_line, progress_line, summary_table};
+pub use html::profile_page;
+pub use output::Output;
+pub use profile::{collapsed_stacks, profile_table};
+pub use table::printable;
+pub use text::{describe_text, one_line, ranking};
+pub use units::human;
+
+use crate::record::Run;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    #[default]
+    #[serde(alias = "txt")]
+    Text,
+    Json,
+    #[serde(alias = "markdown")]
+    Md,
+    Csv,
+    #[serde(alias = "htm")]
+    Html,
+    /// Bencher's metric format.
+    Bmf,
+}
+
+crate::record::named_as_in_json!(Format);
+
+impl Format {
+    /// The format that a file's extension implies.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        path.extension()?.to_str()?.to_lowercase().parse().ok()
+    }
+}
+
+/// Whether terminal text carries colour codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colour {
+    Plain,
+    Ansi,
+}
+
+impl Colour {
+    fn paint(self, style: anstyle::Style, text: &str) -> String {
+        match self {
+            Self::Plain => text.into(),
+            Self::Ansi => format!("{style}{text}{style:#}"),
+        }
+    }
+}
+
+/// The whole report, ending in a newline. Only text has colour.
+pub fn render(run: &Run, format: Format, colour: Colour) -> String {
+    match format {
+        Format::Text => text::report(run, colour),
+        Format::Json => data::json(run),
+        Format::Md => markdown::report(run),
+        Format::Csv => data::csv(run),
+        Format::Html => html::report_page(run),
+        Format::Bmf => data::bencher(run),
+    }
+}

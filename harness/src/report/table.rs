@@ -1,0 +1,102 @@
+//! Columns for a terminal, aligned by display width.
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::Colour;
+
+/// `text` with control characters escaped, so that a name cannot break a line or steer a terminal.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter.is_control() {
+            true => shown.extend(letter.escape_default()),
+            false => shown.push(letter),
+        }
+    }
+    shown
+}
+
+/// `text` followed by spaces up to `width` columns.
+pub(super) fn padded(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+pub(super) struct Cell {
+    text: String,
+    style: Style,
+}
+
+impl Cell {
+    pub fn styled(text: &str, style: Style) -> Self {
+        Self {
+            text: printable(text),
+            style,
+        }
+    }
+}
+
+impl<T: AsRef<str>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self::styled(text.as_ref(), Style::new())
+    }
+}
+
+/// A row with fewer cells than the header lets its last cell run on across the columns.
+pub(super) struct Table {
+    rows: Vec<Vec<Cell>>,
+    right_aligned: Vec<bool>,
+}
+
+impl Table {
+    /// A title that starts with `>` makes its column right-aligned.
+    pub fn new<'t>(titles: impl IntoIterator<Item = &'t str>) -> Self {
+        let title = |title: &str| {
+            let cell = Cell::styled(title.trim_start_matches('>'), Style::new().dimmed());
+            (cell, title.starts_with('>'))
+        };
+        let (header, right_aligned) = titles.into_iter().map(title).unzip();
+        Self {
+            rows: vec![header],
+            right_aligned,
+        }
+    }
+
+    pub fn push(&mut self, row: Vec<Cell>) {
+        self.rows.push(row);
+    }
+
+    pub fn render(&self, colour: Colour) -> String {
+        let columns = self.right_aligned.len();
+        let runs_on = |row: &[Cell], index: usize| row.len() < columns && index + 1 == row.len();
+        let mut widths = vec![0; columns];
+        for row in &self.rows {
+            for (index, cell) in row
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| !runs_on(row, *index))
+            {
+                widths[index] = widths[index].max(cell.text.width());
+            }
+        }
+        let mut lines = String::new();
+        for row in &self.rows {
+            let mut line = String::new();
+            for (index, cell) in row.iter().enumerate() {
+                let gap = " ".repeat(widths[index].saturating_sub(cell.text.width()));
+                let text = if cell.text.is_empty() {
+                    String::new()
+                } else {
+                    colour.paint(cell.style, &cell.text)
+                };
+                line += &match self.right_aligned[index] && !runs_on(row, index) {
+                    true => format!("  {gap}{text}"),
+                    false => format!("  {text}{gap}"),
+                };
+            }
+            lines += line.trim_end();
+            lines.push('\n');
+        }
+        lines
+    }
+}

@@ -1,0 +1,154 @@
+//! Every format against awkward names and degenerate timings, and the saved form against a sample.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::*;
+use crate::measure::{Timings, compare_timings};
+use crate::record::{CaseResult, Status};
+
+const SAMPLE: &str = include_str!("../record/sample.json");
+
+fn run_of(results: Vec<CaseResult>) -> Run {
+    Run {
+        results,
+        comparison: None,
+        ..Run::from_json(SAMPLE).unwrap()
+    }
+}
+
+fn named(names: &[&str]) -> Run {
+    let describe = |name: &&str| {
+        Timings::from_list(name, &[1.0, 2.0, 4.0])
+            .unwrap()
+            .into_result()
+    };
+    run_of(names.iter().map(describe).collect())
+}
+
+fn plain(run: &Run, format: Format) -> String {
+    render(run, format, Colour::Plain)
+}
+
+#[test]
+fn the_sample_of_schema_1_reads_and_writes_back_unchanged() {
+    let run = Run::from_json(SAMPLE).unwrap();
+    let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    assert_eq!(parse(&plain(&run, Format::Json)), parse(SAMPLE));
+    assert_eq!(
+        (run.regressions().count(), run.count(Status::Failed)),
+        (1, 1)
+    );
+}
+
+#[test]
+fn other_files_are_refused_with_a_cause() {
+    let refusal = |text: &str| Run::from_json(text).unwrap_err();
+    assert!(refusal(&SAMPLE[..200]).contains("truncated"));
+    assert!(refusal(&SAMPLE.replace("\"schema\": 1", "\"schema\": 2")).contains("schema 2"));
+    assert!(refusal("[1]").contains("not a saved run"));
+}
+
+#[test]
+fn columns_align_by_display_width() {
+    let long = "x".repeat(80);
+    let text = plain(
+        &named(&[&long, "漢字", "🥝", "e\u{301}", "a\nb\u{1b}"]),
+        Format::Text,
+    );
+    let starts = text
+        .lines()
+        .filter_map(|line| Some(line[..line.find("2.00 ms")?].width()));
+    assert_eq!(starts.collect::<Vec<_>>(), [84; 5]);
+    assert!(text.contains("a\\nb\\u{1b}"));
+}
+
+#[test]
+fn names_stay_text() {
+    let run = named(&["=1+1", "a|b", "</script><b>", "a\"b,c"]);
+    let csv = plain(&run, Format::Csv);
+    assert!(csv.contains(",'=1+1,") && csv.contains(",\"a\"\"b,c\","));
+    let markdown = plain(&run, Format::Md);
+    assert!(markdown.contains("| a\\|b |") && markdown.contains("&lt;/script&gt;&lt;b&gt;"));
+    assert!(!plain(&run, Format::Html).contains("</script><b>"));
+}
+
+#[test]
+fn degenerate_timings_give_no_nan_or_infinity() {
+    let lists: [&[f64]; 6] = [
+        &[0.0; 3],
+        &[5.0],
+        &[2.0; 20],
+        &[1e308, 1e308],
+        &[-1.0, 1.0],
+        &[0.1; 10],
+    ];
+    for first in 0..lists.len() {
+        let rotated = lists.iter().cycle().skip(first).take(lists.len());
+        let timings: Vec<_> = rotated
+            .filter_map(|list| Timings::from_list("t", list))
+            .collect();
+        let run = run_of(compare_timings(&timings));
+        assert_eq!(Run::from_json(&plain(&run, Format::Json)).unwrap(), run);
+        for format in [Format::Text, Format::Md, Format::Csv, Format::Html] {
+            let text = plain(&run, format);
+            let words: Vec<&str> = text.split(|c: char| !c.is_alphabetic()).collect();
+            assert!(!text.contains("NaN") && !words.contains(&"inf"), "{text}");
+        }
+    }
+}
+
+#[test]
+fn bencher_gets_nanoseconds() {
+    let json: serde_json::Value =
+        serde_json::from_str(&plain(&named(&["a"]), Format::Bmf)).unwrap();
+    let expected = serde_json::json!({ "value": 2e6, "lower_value": 1e6, "upper_value": 4e6 });
+    assert_eq!(json["a"]["latency"], expected);
+}
+
+#[test]
+fn a_damaged_saved_run_is_refused_or_rendered() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let digits: Vec<usize> = SAMPLE
+        .match_indices(char::is_numeric)
+        .map(|found| found.0)
+        .collect();
+    let mut rendered = 0;
+    for _ in 0..300 {
+        let at = digits[random.usize(..digits.len())];
+        let damage = random
+            .choice(["0", "-9", "1e300", "99999999999", "", "null"])
+            .unwrap();
+        if let Ok(run) = Run::from_json(&format!("{}{damage}{}", &SAMPLE[..at], &SAMPLE[at + 1..]))
+        {
+            let formats = [
+                Format::Text,
+                Format::Md,
+                Format::Csv,
+                Format::Html,
+                Format::Bmf,
+            ];
+            assert!(
+                formats
+                    .iter()
+                    .all(|&format| plain(&run, format).ends_with('\n'))
+            );
+            rendered += 1;
+        }
+    }
+    assert!(rendered > 50);
+}
+
+#[test]
+fn output_replaces_a_file_whole_and_leaves_nothing_beside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.json");
+    std::fs::write(&path, "old").unwrap();
+    let output = Output::prepare(&path).unwrap();
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
+    output.write("new").unwrap();
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "new");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    assert!(
+        Output::prepare(&path.join("below")).is_err() && Output::prepare(folder.path()).is_err()
+    );
+}
