@@ -1,0 +1,159 @@
+//! Hashmaps: a shared, changeable [`Table`].
+
+use std::cell::{Cell, Ref, RefCell};
+
+use super::cycles::{self, Trace};
+use super::heap::{Counted, Header};
+use super::raw::Raw;
+use super::table::Search;
+use super::{Table, Value};
+use crate::error::Result;
+
+#[repr(C)]
+pub struct Map {
+    header: Header,
+    table: RefCell<Table>,
+}
+
+impl Map {
+    /// Reads without a borrow check. The result must not be kept across a change.
+    #[inline(always)]
+    fn glance(&self) -> &Table {
+        // SAFETY: the table is borrowed for writing only inside this module, where nothing reads meanwhile.
+        unsafe { &*self.table.as_ptr() }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.glance().len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The entries. Run no Kiwi code, not even a `to_string`, while holding them: use [`Map::iter`] for that.
+    #[inline]
+    pub fn table(&self) -> Ref<'_, Table> {
+        self.table.borrow()
+    }
+
+    /// Walks by position, so the hashmap may change meanwhile.
+    pub fn iter(&self) -> impl Iterator<Item = (Value, Value)> + '_ {
+        let entry = |position| {
+            let (key, value) = self.glance().at(position)?;
+            Some((key.clone(), value.clone()))
+        };
+        let entries = (0..).map_while(entry);
+        entries.filter(|(key, _)| !key.raw().is_unset())
+    }
+
+    pub fn keys(&self) -> Vec<Value> {
+        let mut keys = Vec::with_capacity(self.len());
+        keys.extend(self.glance().iter().map(|(key, _)| key.clone()));
+        keys
+    }
+
+    pub fn values(&self) -> Vec<Value> {
+        let mut values = Vec::with_capacity(self.len());
+        values.extend(self.glance().iter().map(|(_, value)| value.clone()));
+        values
+    }
+
+    pub fn to_value(&self) -> Value {
+        self.share()
+    }
+
+    #[inline]
+    pub fn get(&self, key: &Value) -> Result<Option<Value>> {
+        Ok(self.glance().get(key)?.cloned())
+    }
+
+    /// The value of a string key.
+    pub fn field(&self, key: &str) -> Option<Value> {
+        self.get(&key.into()).ok().flatten()
+    }
+
+    #[inline]
+    pub fn contains(&self, key: &Value) -> Result<bool> {
+        Ok(self.glance().position(key)?.is_some())
+    }
+
+    /// The value of `key` without a reference to it, if that very key is at `position`; else unset.
+    #[inline(always)]
+    pub(crate) fn peek_at(&self, position: usize, key: Raw) -> Raw {
+        match self.glance().at(position) {
+            Some((found, value)) if found.raw() == key => value.raw(),
+            _ => Raw::UNSET,
+        }
+    }
+
+    /// Like `get`, and remembers the position for `peek_at`.
+    pub(crate) fn get_noting(&self, key: &Value, note: &Cell<usize>) -> Result<Option<Value>> {
+        let Some(position) = self.glance().position(key)? else {
+            return Ok(None);
+        };
+        note.set(position);
+        Ok(self.glance().at(position).map(|(_, value)| value.clone()))
+    }
+
+    /// Stores the value itself, not a copy. Gives the value it replaces.
+    #[inline]
+    pub fn insert(&self, key: Value, value: Value) -> Result<Option<Value>> {
+        cycles::note_store(self, &key);
+        cycles::note_store(self, &value);
+        let search = self.glance().search(&key)?;
+        self.table.borrow_mut().complete(search, key, value)
+    }
+
+    /// Replaces the value of a key with what `update` makes of it, in one search. `update` must take and
+    /// give only numbers; it declines by giving unset.
+    #[inline(always)]
+    pub(crate) fn update_number(&self, key: &Value, update: impl FnOnce(Raw) -> Raw) -> bool {
+        let Ok(Search::Found(position)) = self.glance().search(key) else {
+            return false;
+        };
+        let mut table = self.table.borrow_mut();
+        let value = table.value_mut(position);
+        let new = update(value.raw());
+        if !new.is_unset() {
+            *value = Value::scalar(new);
+        }
+        !new.is_unset()
+    }
+
+    pub fn remove(&self, key: &Value) -> Result<Option<Value>> {
+        let position = self.glance().position(key)?;
+        Ok(position.and_then(|position| self.table.borrow_mut().remove_at(position)))
+    }
+
+    pub fn clear(&self) {
+        self.table.take();
+    }
+}
+
+impl Trace for Map {
+    fn trace(&self, visit: &mut impl FnMut(&Value)) {
+        if let Ok(table) = self.table.try_borrow() {
+            for (key, value) in table.iter() {
+                visit(key);
+                visit(value);
+            }
+        }
+    }
+
+    fn sever(&self) {
+        self.clear();
+    }
+}
+
+impl From<Table> for Value {
+    #[inline]
+    fn from(table: Table) -> Value {
+        let map = Map {
+            header: Header::default(),
+            table: RefCell::new(table),
+        };
+        map.into_value()
+    }
+}

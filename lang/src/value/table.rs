@@ -1,0 +1,292 @@
+//! The entries of a hashmap, in order of insertion.
+
+use std::hash::{Hash, Hasher};
+use std::mem;
+
+use foldhash::fast::FixedState;
+use indexmap::IndexMap;
+use indexmap::map::RawEntryApiV1;
+use indexmap::map::raw_entry_v1::RawEntryMut;
+
+use super::Value;
+use super::equality::{key_hash, keys_match};
+use super::raw::{Raw, Tag};
+use crate::error::Result;
+use crate::limits;
+
+/// Up to this many scalar or string keys are searched in turn, which beats hashing and saves an allocation.
+const FEW: usize = 8;
+
+/// Operations fail only for a key that is cyclic or absurdly deep, or at the size limit.
+#[derive(Clone)]
+pub struct Table(Layout);
+
+#[derive(Clone)]
+enum Layout {
+    Few(Vec<(Value, Value)>),
+    Many(Box<Indexed>),
+}
+
+/// Removal leaves a gap in place, because closing it at once takes linear time.
+#[derive(Clone, Default)]
+struct Indexed {
+    entries: IndexMap<Key, Value, FixedState>,
+    gaps: usize,
+}
+
+/// Real keys are hashed and compared through the raw entry interface. These traits serve gaps, whose
+/// key is unset and numbered by its position.
+#[derive(Clone)]
+struct Key(Value);
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(!self.0.raw().bits);
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Key) -> bool {
+        self.0.raw() == other.0.raw()
+    }
+}
+
+impl Eq for Key {}
+
+/// Where a key is, or what adding it needs.
+pub(super) enum Search {
+    Found(usize),
+    Absent { hash: Option<u64> },
+}
+
+impl Indexed {
+    #[inline]
+    fn add(&mut self, hash: u64, key: Value, value: Value) {
+        let entry = self.entries.raw_entry_mut_v1().from_hash(hash, |_| false);
+        if let RawEntryMut::Vacant(vacant) = entry {
+            vacant.insert_hashed_nocheck(hash, Key(key), value);
+        }
+    }
+
+    /// Integer keys are often added in order, which makes their position a subtraction.
+    #[inline(always)]
+    fn guess(&self, key: Raw) -> Option<usize> {
+        let first = self.entries.first()?.0.0.raw();
+        let position = key.bits.wrapping_sub(first.bits) as usize;
+        (self.entries.get_index(position)?.0.0.raw() == key).then_some(position)
+    }
+
+    fn remove(&mut self, position: usize) -> Option<Value> {
+        if position + 1 == self.entries.len() {
+            return self.entries.pop().map(|(_, value)| value);
+        }
+        let gap = Key(Value::scalar(Raw {
+            tag: Tag::Unset,
+            bits: position as u64,
+        }));
+        self.entries.replace_index(position, gap).ok()?;
+        let value = mem::take(&mut self.entries[position]);
+        self.gaps += 1;
+        if self.gaps > self.entries.len() / 2 {
+            self.entries.retain(|key, _| !key.0.raw().is_unset());
+            self.entries.shrink_to(self.entries.len() * 4);
+            self.gaps = 0;
+        }
+        Some(value)
+    }
+}
+
+impl Default for Table {
+    #[inline]
+    fn default() -> Table {
+        Table(Layout::Few(Vec::new()))
+    }
+}
+
+impl Table {
+    pub fn new() -> Table {
+        Table::default()
+    }
+
+    /// From entries whose keys are different strings.
+    #[inline]
+    pub(crate) fn from_distinct(entries: Vec<(Value, Value)>) -> Table {
+        let is_many = entries.len() > FEW;
+        let mut table = Table(Layout::Few(entries));
+        if is_many {
+            table.index();
+        }
+        table
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Layout::Few(entries) => entries.len(),
+            Layout::Many(indexed) => indexed.entries.len() - indexed.gaps,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The entry at a position. A gap has an unset key.
+    #[inline(always)]
+    pub(crate) fn at(&self, position: usize) -> Option<(&Value, &Value)> {
+        match &self.0 {
+            Layout::Few(entries) => entries.get(position).map(|(key, value)| (key, value)),
+            Layout::Many(indexed) => {
+                let (key, value) = indexed.entries.get_index(position)?;
+                Some((&key.0, value))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn value_mut(&mut self, position: usize) -> &mut Value {
+        match &mut self.0 {
+            Layout::Few(entries) => &mut entries[position].1,
+            Layout::Many(indexed) => &mut indexed.entries[position],
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Value, &Value)> {
+        let entries = (0..).map_while(|position| self.at(position));
+        entries.filter(|(key, _)| !key.raw().is_unset())
+    }
+
+    #[inline(always)]
+    pub(super) fn search(&self, key: &Value) -> Result<Search> {
+        let raw = key.raw();
+        let (found, hash) = match &self.0 {
+            Layout::Few(entries) if raw.matches_by_bits() => {
+                (entries.iter().position(|entry| entry.0.raw() == raw), None)
+            }
+            Layout::Few(entries) => {
+                let found = entries.iter().position(|entry| keys_match(&entry.0, key));
+                (found, None)
+            }
+            Layout::Many(indexed) => {
+                if raw.tag == Tag::Int
+                    && let Some(position) = indexed.guess(raw)
+                {
+                    return Ok(Search::Found(position));
+                }
+                let hash = key_hash(key)?;
+                let entries = indexed.entries.raw_entry_v1();
+                let found = entries.index_from_hash(hash, |entry| keys_match(&entry.0, key));
+                (found, Some(hash))
+            }
+        };
+        Ok(match found {
+            Some(position) => Search::Found(position),
+            None if hash.is_none() && raw.is_container() => Search::Absent {
+                hash: Some(key_hash(key)?),
+            },
+            None => Search::Absent { hash },
+        })
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, key: &Value) -> Result<Option<usize>> {
+        Ok(match self.search(key)? {
+            Search::Found(position) => Some(position),
+            Search::Absent { .. } => None,
+        })
+    }
+
+    #[inline]
+    pub fn get(&self, key: &Value) -> Result<Option<&Value>> {
+        let entry = self.position(key)?.and_then(|position| self.at(position));
+        Ok(entry.map(|(_, value)| value))
+    }
+
+    /// Sets a key, which keeps its place if it has one. Gives the value it replaces.
+    #[inline]
+    pub fn insert(&mut self, key: Value, value: Value) -> Result<Option<Value>> {
+        let search = self.search(&key)?;
+        self.complete(search, key, value)
+    }
+
+    /// The second half of `insert`. It looks inside no key, so a key may hold this very table.
+    #[inline]
+    pub(super) fn complete(
+        &mut self,
+        search: Search,
+        key: Value,
+        value: Value,
+    ) -> Result<Option<Value>> {
+        match (search, &mut self.0) {
+            (Search::Found(position), _) => {
+                return Ok(Some(mem::replace(self.value_mut(position), value)));
+            }
+            (Search::Absent { hash: None }, Layout::Few(entries)) if entries.len() < FEW => {
+                entries.push((key, value));
+            }
+            (Search::Absent { hash }, _) => {
+                limits::check_items(self.len() + 1)?;
+                let hash = hash.map_or_else(|| key_hash(&key), Ok)?;
+                self.index().add(hash, key, value);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Switches to the hashed layout.
+    #[inline]
+    fn index(&mut self) -> &mut Indexed {
+        if let Layout::Few(entries) = &mut self.0 {
+            self.0 = Layout::Many(index_all(mem::take(entries)));
+        }
+        match &mut self.0 {
+            Layout::Many(indexed) => indexed,
+            Layout::Few(_) => unreachable!("just switched"),
+        }
+    }
+
+    pub(super) fn remove_at(&mut self, position: usize) -> Option<Value> {
+        match &mut self.0 {
+            Layout::Few(entries) => Some(entries.remove(position).1),
+            Layout::Many(indexed) => indexed.remove(position),
+        }
+    }
+
+    /// Replaces each value, with no rehashing.
+    pub fn update_values(&mut self, update: impl FnMut(&mut Value) -> Result<()>) -> Result<()> {
+        match &mut self.0 {
+            Layout::Few(entries) => entries
+                .iter_mut()
+                .map(|entry| &mut entry.1)
+                .try_for_each(update),
+            Layout::Many(indexed) => indexed.entries.values_mut().try_for_each(update),
+        }
+    }
+
+    /// Sets a string key, which cannot fail in a table that a native builds.
+    pub fn put(&mut self, key: &str, value: impl Into<Value>) {
+        let inserted = self.insert(key.into(), value.into());
+        debug_assert!(inserted.is_ok());
+    }
+}
+
+#[inline(never)]
+fn index_all(entries: Vec<(Value, Value)>) -> Box<Indexed> {
+    let mut indexed = Box::<Indexed>::default();
+    indexed.entries.reserve(entries.len() + 1);
+    for (key, value) in entries {
+        // The small layout holds no container keys, and only those can fail.
+        indexed.add(key_hash(&key).unwrap_or_default(), key, value);
+    }
+    indexed
+}
+
+impl<'a, V: Into<Value>> FromIterator<(&'a str, V)> for Table {
+    fn from_iter<I: IntoIterator<Item = (&'a str, V)>>(entries: I) -> Table {
+        let mut table = Table::new();
+        for (key, value) in entries {
+            table.put(key, value);
+        }
+        table
+    }
+}
