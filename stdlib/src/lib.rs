@@ -1,1 +1,20 @@
 //! Kiwi's built-in methods and standard packages.
+
+mod globals;
+mod methods;
+pub mod packages;
+mod support;
+
+use kiwi_lang::value::Library;
+
+pub use packages::task::finish_pending as finish_tasks;
+
+/// Everything that a script has without declaring it.
+pub static LIBRARY: Library = Library {
+    methods: methods::METHODS,
+    functions: &[globals::NATIVES],
+    packages: packages::PACKAGES,
+    structs: packages::STRUCTS,
+    other_global: globals::other,
+    method_fault: methods::fault_kind,
+};

@@ -12,7 +12,7 @@ pub use intervals::{
     Estimate, Interval, Z_95, block_error, blocks, median_interval, quantile_ranks, student_t,
     trimmed_mean,
 };
-pub use summary::{Summary, mean, median, quantile, sample_stddev, stddev, sum};
+pub use summary::{Summary, mean, median, neighbours, quantile, sample_stddev, stddev, sum};
 pub use two_sample::{Distribution, TwoSample};
 
 /// `value`, unless it is NaN or infinite and so has no meaning as a figure.

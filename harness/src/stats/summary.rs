@@ -105,15 +105,23 @@ pub fn quantile(values: &mut [f64], fraction: f64) -> f64 {
         return f64::NAN;
     }
     let position = fraction.clamp(0.0, 1.0) * (values.len() - 1) as f64;
-    let (_, &mut below, rest) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
+    let (below, above) = neighbours(values, position);
     let weight = position.fract();
     if weight == 0.0 {
         return below;
     }
-    let above = rest.iter().copied().fold(f64::INFINITY, f64::min);
     (below * (1.0 - weight) + above * weight)
         .max(below)
         .min(above)
+}
+
+/// The values that sorting would put on either side of a fractional index. Reorders `values`.
+pub fn neighbours(values: &mut [f64], position: f64) -> (f64, f64) {
+    let (_, &mut below, rest) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
+    if position.fract() == 0.0 {
+        return (below, below);
+    }
+    (below, rest.iter().copied().fold(f64::INFINITY, f64::min))
 }
 
 #[cfg(test)]

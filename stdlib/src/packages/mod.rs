@@ -1,0 +1,152 @@
+//! The standard packages and their structs.
+
+mod console;
+mod date;
+mod encoding;
+mod env;
+mod error;
+mod fio;
+mod fmt;
+mod heap;
+mod iter;
+mod json;
+mod list;
+mod math;
+mod regex;
+mod set;
+mod stat;
+mod std;
+mod stopwatch;
+mod string;
+pub(crate) mod task;
+pub(crate) mod tester;
+mod time;
+
+use kiwi_lang::value::{Module, Native};
+
+const fn module(
+    name: &'static str,
+    doc: &'static str,
+    natives: &'static [&'static [Native]],
+) -> Module {
+    Module { name, doc, natives }
+}
+
+pub static PACKAGES: &[Module] = &[
+    module(
+        "collections",
+        "The structs `Heap` and `Set`, which need no package name.",
+        &[],
+    ),
+    module(
+        "console",
+        "The terminal. Colours and cursor codes are written only to a terminal.",
+        &[console::NATIVES],
+    ),
+    module(
+        "date",
+        "Parts of dates and sums with them. All are also methods of a date.",
+        &[date::NATIVES],
+    ),
+    module(
+        "env",
+        "The command line and the environment variables.",
+        &[env::NATIVES],
+    ),
+    module(
+        "error",
+        "Error values, which are hashmaps that `throw` accepts.",
+        &[error::NATIVES, error::constructors::NATIVES],
+    ),
+    module(
+        "fio",
+        "Files, folders and paths. Text is UTF-8.",
+        &[
+            fio::files::NATIVES,
+            fio::folders::NATIVES,
+            fio::names::NATIVES,
+        ],
+    ),
+    module(
+        "fmt",
+        "Formatting in the manner of C's `printf`.",
+        &[fmt::NATIVES],
+    ),
+    module(
+        "iter",
+        "The struct `ListIterator`, which needs no package name.",
+        &[],
+    ),
+    module("json", "Reading and writing JSON.", &[json::NATIVES]),
+    module(
+        "list",
+        "More methods of lists. None of them changes the list.",
+        &[list::NATIVES],
+    ),
+    module(
+        "math",
+        "Arithmetic. A result is a float unless its description says otherwise.",
+        &[math::NATIVES, math::floats::NATIVES, math::random::NATIVES],
+    ),
+    module(
+        "regex",
+        "The regular expression methods of strings, with the pattern first.",
+        &[regex::NATIVES],
+    ),
+    module(
+        "stat",
+        "Statistics on a list of numbers, which is never changed.",
+        &[stat::NATIVES],
+    ),
+    module("std", "Small conveniences.", &[std::NATIVES]),
+    module(
+        "stopwatch",
+        "Makes `Stopwatch` objects.",
+        &[stopwatch::NATIVES],
+    ),
+    module(
+        "string",
+        "More methods of strings. `_input` may be any value, and its text is used.",
+        &[string::NATIVES, encoding::NATIVES],
+    ),
+    module(
+        "task",
+        "Tasks. They run one at a time, whenever other code waits or the script ends.",
+        &[task::NATIVES],
+    ),
+    module(
+        "tester",
+        "Assertions and a registry of tests.",
+        &[tester::NATIVES],
+    ),
+    module(
+        "time",
+        "Clocks and the calendar. A missing date means now.",
+        &[time::NATIVES],
+    ),
+];
+
+pub static STRUCTS: &[Module] = &[
+    module(
+        "Channel",
+        "A queue between tasks.",
+        &[task::channel::NATIVES],
+    ),
+    module(
+        "Heap",
+        "A binary heap, ordered by `<` or `>`. Overloads apply.",
+        &[heap::NATIVES],
+    ),
+    module("ListIterator", "A cursor over a list.", &[iter::NATIVES]),
+    module("Mutex", "A lock for tasks.", &[task::mutex::NATIVES]),
+    module(
+        "Set",
+        "Different elements, by strict match, in the order they were added.",
+        &[set::NATIVES],
+    ),
+    module(
+        "Stopwatch",
+        "Times things in float milliseconds.",
+        &[stopwatch::methods::NATIVES],
+    ),
+];

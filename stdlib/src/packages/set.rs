@@ -1,0 +1,188 @@
+//! The `Set` struct. Its elements are the keys of a hashmap.
+
+use kiwi_lang::syntax::ast::BinaryOp;
+use kiwi_lang::value::{Map, Object, Table};
+use kiwi_lang::{Interp, Kind, Result, Value, View, natives};
+
+use crate::support::errors::wrong_type;
+use crate::support::fields::{Fields, Held, construct};
+
+natives!(
+    /// A set of the elements of a list or of another set.
+    fn new(this: &Object, data: Option<&Value>) -> Result<()> {
+        this.write("items", Table::new());
+        data.map_or(Ok(()), |data| merge(this, data))
+    }
+
+    /// Adds a copy of `item`, unless it is there.
+    fn add(this: &Object, item: &Value) -> Result<()> {
+        members(this)?.insert(item.copy()?, Value::NULL).map(drop)
+    }
+
+    /// Removes the elements that `==` the item.
+    fn remove(#[interp] interp: &mut Interp, this: &Object, item: &Value) -> Result<()> {
+        let members = members(this)?;
+        let remove_if_equal = |interp: &mut Interp, member: Value| {
+            if interp.binary(BinaryOp::Equal, &member, item)?.is_truthy() {
+                members.remove(&member)?;
+            }
+            Ok(())
+        };
+        match item.view() {
+            View::Object(object)
+                if interp
+                    .method_names(object)
+                    .iter()
+                    .any(|name| &**name == "==") =>
+            {
+                members
+                    .keys()
+                    .into_iter()
+                    .try_for_each(|member| remove_if_equal(interp, member))
+            }
+            View::Float(number) => {
+                remove_if_equal(interp, (number as i64).into())?;
+                remove_if_equal(interp, item.clone())
+            }
+            View::Int(number) => {
+                members.remove(&(number as f64).into())?;
+                members.remove(item).map(drop)
+            }
+            _ => members.remove(item).map(drop),
+        }
+    }
+
+    /// Adds each element of a list or set.
+    fn merge(this: &Object, data: &Value) -> Result<()> {
+        let members = members(this)?;
+        elements(data)?
+            .iter()
+            .try_for_each(|item| members.insert(item.copy()?, Value::NULL).map(drop))
+    }
+
+    /// Removes every element.
+    fn clear(this: &Object) -> Result<()> {
+        members(this)?.clear();
+        Ok(())
+    }
+
+    /// Whether the item is an element.
+    fn contains(this: &Object, item: &Value) -> Result<bool> {
+        members(this)?.contains(item)
+    }
+
+    /// The number of elements.
+    fn size(this: &Object) -> Result<usize> {
+        Ok(members(this)?.len())
+    }
+
+    /// A new set of these elements and then those of a list or set.
+    fn union(#[interp] interp: &mut Interp, this: &Object, data: &Value) -> Result<Value> {
+        let mut all = members(this)?.table().clone();
+        for item in elements(data)? {
+            all.insert(item.copy()?, Value::NULL)?;
+        }
+        set_of(interp, all)
+    }
+
+    /// A new set of the elements that are not in a list or set.
+    fn difference(#[interp] interp: &mut Interp, this: &Object, data: &Value) -> Result<Value> {
+        let (others, mut kept) = (lookup(data)?, Table::new());
+        for member in members(this)?.keys() {
+            if !holds(&others, &member)? {
+                kept.insert(member, Value::NULL)?;
+            }
+        }
+        set_of(interp, kept)
+    }
+
+    /// Whether it shares an element with a list or set.
+    fn intersect(this: &Object, data: &Value) -> Result<bool> {
+        any_lookup_gives(true, data, &this.into())
+    }
+
+    /// Whether it shares no element with a list or set.
+    fn disjoint(this: &Object, data: &Value) -> Result<bool> {
+        Ok(!intersect(this, data)?)
+    }
+
+    /// Whether all its elements are in a list or set.
+    fn subset(this: &Object, data: &Value) -> Result<bool> {
+        Ok(!any_lookup_gives(false, &this.into(), data)?)
+    }
+
+    /// Whether it has all the elements of a list or set.
+    fn superset(this: &Object, data: &Value) -> Result<bool> {
+        Ok(!any_lookup_gives(false, data, &this.into())?)
+    }
+
+    /// A list with copies of the elements.
+    fn to_list(this: &Object) -> Result<Value> {
+        Value::from(members(this)?.keys()).into_copy()
+    }
+
+    /// The text of the list of elements.
+    fn to_string(#[interp] interp: &mut Interp, this: &Object) -> Result<Value> {
+        interp.to_text(&members(this)?.keys().into())
+    }
+
+    /// Always `"Set"`.
+    fn r#type(_this: &Object) -> &'static str {
+        "Set"
+    }
+);
+
+#[inline(always)]
+fn members(this: &Object) -> Result<Held<Map>> {
+    this.map("items")
+}
+
+fn as_set(value: &Value) -> Option<&Object> {
+    value
+        .as_object()
+        .filter(|object| object.class().lineage().any(|class| class.name() == "Set"))
+}
+
+fn elements(data: &Value) -> Result<Vec<Value>> {
+    match (data.as_list(), as_set(data)) {
+        (Some(list), _) => Ok(list.to_vec()),
+        (_, Some(set)) => Ok(members(set)?.keys()),
+        _ => Err(wrong_type("a list or a `Set` is needed", data).with_kind(Kind::Kiwi)),
+    }
+}
+
+/// A hashmap whose keys are the elements of a list or set.
+fn lookup(data: &Value) -> Result<Value> {
+    if let Some(set) = as_set(data) {
+        return Ok(members(set)?.to_value());
+    }
+    let mut table = Table::new();
+    for item in elements(data)? {
+        table.insert(item, Value::NULL)?;
+    }
+    Ok(table.into())
+}
+
+#[inline]
+fn holds(lookup: &Value, item: &Value) -> Result<bool> {
+    lookup.as_map().map_or(Ok(false), |map| map.contains(item))
+}
+
+/// Looks for each element of `items` in `container`, until the answer is `wanted`.
+fn any_lookup_gives(wanted: bool, items: &Value, container: &Value) -> Result<bool> {
+    let container = lookup(container)?;
+    for item in elements(items)? {
+        if holds(&container, &item)? == wanted {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn set_of(interp: &mut Interp, members: Table) -> Result<Value> {
+    let set = construct(interp, "Set", &[])?;
+    if let Some(object) = set.as_object() {
+        object.write("items", members);
+    }
+    Ok(set)
+}

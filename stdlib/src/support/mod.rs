@@ -1,0 +1,8 @@
+//! What methods and packages share.
+
+pub mod calendar;
+pub mod errors;
+pub mod fields;
+pub mod pattern;
+pub mod positions;
+pub mod sorting;
