@@ -11,6 +11,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Endless recursion would otherwise record every call.
 const MAX_TRACE: usize = 64;
 
+const TOO_DEEP: &str = "calls are nested too deeply";
+
 macro_rules! kinds {
     ($($variant:ident)*) => {
         /// The type of an error. Scripts see each plain variant's name followed by `Error`.
@@ -74,6 +76,24 @@ impl Error {
             trace: Vec::new(),
             omitted_calls: 0,
         }))
+    }
+
+    /// The stack has run out.
+    pub fn too_deep() -> Error {
+        Error::new(Kind::Runtime, TOO_DEEP).with_help("check that the recursion has a way to end")
+    }
+
+    pub fn is_too_deep(&self) -> bool {
+        self.0.message == TOO_DEEP
+    }
+
+    /// The same error under another type, with `context` before its own type and message.
+    pub fn wrapped(mut self, kind: Kind, context: &str) -> Error {
+        // Nested failures would otherwise make a message of any length.
+        if self.0.kind != kind {
+            self.0.message = format!("{context}: {self}");
+        }
+        self.with_kind(kind)
     }
 
     pub fn with_help(mut self, help: impl Into<String>) -> Error {

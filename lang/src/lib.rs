@@ -6,6 +6,7 @@ pub mod eval;
 pub mod host;
 pub mod interrupt;
 pub mod limits;
+mod resolve;
 pub mod source;
 pub mod stack;
 pub mod syntax;

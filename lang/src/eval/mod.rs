@@ -1,27 +1,33 @@
-//! The evaluator.
-#![allow(dead_code)]
+//! The evaluator: `build` turns a resolved function into a tree of nodes, and the nodes run themselves.
 
+mod attempt;
+mod binary;
+mod build;
+mod call;
+mod code;
+mod control;
+mod dispatch;
+mod events;
+mod generator;
+mod globals;
+mod indexing;
 mod interp;
+mod intrinsics;
+mod loops;
+mod methods;
+mod node;
+mod operand;
+mod operators;
 mod process;
 pub mod profile;
+mod scripts;
+mod sites;
+mod stores;
+mod structs;
 
-pub use interp::{Arguments, Caller, Interp, output_error};
+pub(crate) use code::Prototype;
+pub use dispatch::Arguments;
+pub(crate) use generator::Generator;
+pub use interp::{Caller, Interp, output_error};
 pub use process::{Clock, Process};
-
-use crate::value::{Header, Signature, Value, cycles::Trace};
-
-pub(crate) struct Prototype {
-    pub function: std::rc::Rc<crate::syntax::ast::Function>,
-}
-impl Prototype {
-    pub fn signature(&self) -> Signature {
-        todo!()
-    }
-}
-#[repr(C)]
-pub(crate) struct Generator {
-    header: Header,
-}
-impl Trace for Generator {
-    fn trace(&self, _: &mut impl FnMut(&Value)) {}
-}
+pub use scripts::find_script;

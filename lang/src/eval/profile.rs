@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use foldhash::HashMap;
 
 use crate::diagnostic::Location;
+use crate::value::Native;
 
 /// A ticker sets this. The next call or return then samples the stack as it was when the tick came.
 pub static TICK: AtomicBool = AtomicBool::new(false);
@@ -42,6 +43,7 @@ pub(crate) struct Tracker {
     functions: Vec<Tracked>,
     /// Indexes by name and the address of the place, so that a rebuilt tree keeps its row.
     indexes: HashMap<(Rc<str>, usize), u32>,
+    natives: HashMap<usize, u32>,
     stack: Vec<u32>,
     sampler: Sampler,
 }
@@ -64,6 +66,7 @@ pub(crate) fn start(sampler: Sampler) -> bool {
     ACTIVE.set(Box::into_raw(Box::new(Tracker {
         functions: Vec::new(),
         indexes: HashMap::default(),
+        natives: HashMap::default(),
         stack: vec![ROOT],
         sampler,
     })));
@@ -82,8 +85,20 @@ pub(crate) fn stop() -> Vec<Tracked> {
     unsafe { Box::from_raw(tracker) }.functions
 }
 
-/// The index of a function; None unless tracking.
-pub(crate) fn register(name: &Rc<str>, location: Option<Location>) -> Option<u32> {
+/// The index of a native. It is asked for on each call, so it goes by address.
+#[inline]
+pub(crate) fn native_index(native: &Native, name: impl FnOnce() -> String) -> u32 {
+    let address = std::ptr::from_ref(native).addr();
+    let known = with_tracker(|tracker| tracker.natives.get(&address).copied());
+    known.flatten().unwrap_or_else(|| {
+        let index = register(&name().into(), None);
+        with_tracker(|tracker| tracker.natives.insert(address, index));
+        index
+    })
+}
+
+/// The index of a function.
+pub(crate) fn register(name: &Rc<str>, location: Option<Location>) -> u32 {
     let address = location.as_ref().map_or(0, |location| {
         location.source.text.as_ptr().addr() + location.span.start as usize
     });
@@ -97,7 +112,7 @@ pub(crate) fn register(name: &Rc<str>, location: Option<Location>) -> Option<u32
             });
             tracker.functions.len() as u32 - 1
         })
-    })
+    }).unwrap_or(ROOT)
 }
 
 impl Tracker {

@@ -141,6 +141,10 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    /// All but `in`.
+    pub const OVERLOADABLE: [BinaryOp; 19] = [
+BinaryOp::Add, BinaryOp::Subtract, BinaryOp::Multiply, BinaryOp::Divide, BinaryOp::FloorDivide, BinaryOp::Remainder, BinaryOp::Power, BinaryOp::BitAnd, BinaryOp::BitOr, BinaryOp::BitXor, BinaryOp::ShiftLeft, BinaryOp::ShiftRight, BinaryOp::ShiftRightUnsigned, BinaryOp::Equal, BinaryOp::NotEqual, BinaryOp::Less, BinaryOp::LessEqual, BinaryOp::Greater, BinaryOp::GreaterEqual, ];
+
     /// How it is written, which is also the name of the method that overloads it.
     pub fn symbol(self) -> &'static str {
         match self {
@@ -273,6 +277,8 @@ pub struct Function {
 pub struct Scope {
     /// For each slot, whether it holds a cell that closures share rather than the value itself.
     pub shared: Vec<bool>,
+    /// The names of its locals.
+    pub names: Vec<Name>,
     /// Where the last slots come from when the closure is made.
     pub captures: Vec<Capture>,
     /// Whether the caller passes `@` in slot 0.
@@ -339,6 +345,8 @@ pub struct Enum {
 pub struct Package {
     /// As written. The resolver puts the enclosing packages in front.
     pub name: Name,
+    /// The variables and constants that it binds. The resolver fills this in.
+    pub variables: Vec<Name>,
     pub body: Block,
 }
 

@@ -6,11 +6,33 @@ use std::rc::Rc;
 use super::cycles::Trace;
 use super::heap::{Counted, Header};
 use super::{Map, Value, equality::keys_match};
-use crate::syntax::ast::Name;
+use crate::syntax::ast::{BinaryOp, Name};
 
 /// A method name, as a small number that is the same throughout one interpreter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Selector(pub u32);
+
+impl Selector {
+    pub const NEW: Selector = Selector(0);
+    pub const TO_STRING: Selector = Selector(1);
+    pub const FIRST_FREE: u32 = Selector::of_operator(BinaryOp::In).0 + 1;
+
+    pub const fn of_operator(op: BinaryOp) -> Selector {
+        Selector(2 + op as u32)
+    }
+
+    /// The selector of a name that the evaluator itself calls.
+    pub fn fixed(name: &str) -> Option<Selector> {
+        match name {
+            "new" => Some(Selector::NEW),
+            "to_string" => Some(Selector::TO_STRING),
+            _ => {
+                let mut operators = BinaryOp::OVERLOADABLE.into_iter();
+                operators.find(|op| op.symbol() == name).map(Selector::of_operator)
+            }
+        }
+    }
+}
 
 /// What a `struct` or `enum` statement makes.
 #[repr(C)]
@@ -21,6 +43,7 @@ pub struct Class {
     pub(super) empty_shape: Rc<Shape>,
     /// The most fields that one of its objects has had: new objects get that much room.
     pub(super) field_hint: Cell<u32>,
+    pub(crate) overloads_equality: bool,
     pub(crate) definition: Definition,
 }
 
@@ -44,13 +67,16 @@ impl Class {
             methods.resize(methods.len().max(index + 1), Value::NULL);
             methods[index] = method;
         }
-        let class = Class {
+        let mut class = Class {
             header: Header::default(),
             methods,
             empty_shape: Rc::default(),
             field_hint: Cell::new(0),
+            overloads_equality: false,
             definition,
         };
+        let overloads = |op| class.method(Selector::of_operator(op)).is_some();
+        class.overloads_equality = overloads(BinaryOp::Equal) || overloads(BinaryOp::NotEqual);
         class.into_value()
     }
 

@@ -3,10 +3,11 @@
 use super::raw::Tag;
 use super::{Bytes, Depth, Value, View};
 use crate::error::Result;
+use crate::limits;
 
 impl Value {
     #[inline(always)]
-    fn has_parts_to_copy(&self) -> bool {
+    pub(super) fn has_parts_to_copy(&self) -> bool {
         matches!(self.raw().tag, Tag::List | Tag::Map | Tag::Bytes)
     }
 
@@ -16,6 +17,11 @@ impl Value {
             return copy_at(self, Depth::default());
         }
         Ok(self.clone())
+    }
+
+    /// How many values a copy would hold at every depth, as far as the size limit.
+    pub(crate) fn copied_size(&self) -> Result<usize> {
+        size_at(self, Depth::default())
     }
 
     /// A copy, which is the value itself as far as nothing else refers to it.
@@ -40,6 +46,19 @@ fn is_unshared(value: &Value, depth: usize) -> bool {
         View::List(list) => list.items().iter().all(is_own),
         View::Map(map) => map.table().iter().all(|(_, part)| is_own(part)),
         _ => true,
+    }
+}
+
+fn size_at(value: &Value, depth: Depth) -> Result<usize> {
+    let add = |size: usize, part: &Value| match part.has_parts_to_copy() {
+        true => limits::check_items(size + 1 + size_at(part, depth.enter(value)?)?),
+        false => Ok(size + 1),
+    };
+    match value.view() {
+        View::List(list) => list.items().iter().try_fold(0, add),
+        View::Map(map) => map.table().iter().map(|(_, part)| part).try_fold(0, add),
+        View::Bytes(bytes) => Ok(bytes.data().len() / size_of::<Value>()),
+        _ => Ok(0),
     }
 }
 

@@ -81,6 +81,20 @@ impl Library {
         self.methods_of(receiver).find(|native| native.name == name)
     }
 
+    /// What a profile calls a native.
+    pub fn full_name(&self, native: &Native) -> String {
+        let has_it = |module: &&Module| module.functions().any(|own| std::ptr::eq(own, native));
+        if let Some(package) = self.packages.iter().find(has_it) {
+            return format!("{}::{}", package.name, native.name);
+        }
+        let is_method = |set: &MethodSet| set.natives.as_ptr_range().contains(&std::ptr::from_ref(native));
+        match self.structs.iter().find(has_it) {
+            Some(module) => format!("{}.{}", module.name, native.name),
+            None if self.methods.iter().any(is_method) => format!(".{}", native.name),
+            None => native.name.into(),
+        }
+    }
+
     /// Whether any type has a built-in method of this name.
     pub fn has_method(&self, name: &str) -> bool {
         let mut natives = self.methods.iter().flat_map(|set| set.natives);

@@ -113,21 +113,27 @@ impl List {
         true
     }
 
-    /// [`List::set`] where that takes no call.
-    ///
-    /// # Safety
-    /// What `value` points to, if anything, is alive.
+    /// Where an item is, if `value` may be stored there with no word to the cycle collector.
     #[inline(always)]
-    pub(crate) unsafe fn poke(&self, index: usize, value: Raw) -> bool {
+    pub(crate) fn locate(&self, index: usize, value: Raw) -> Option<*mut Value> {
         if value.is_container() && self.header.mark.get() == 0 {
-            return false;
+            return None;
         }
-        let Ok(mut storage) = self.storage.try_borrow_mut() else {
-            return false;
-        };
-        let item = storage.items_mut().get_mut(index);
-        // SAFETY: alive by the caller's word.
-        item.is_some_and(|item| unsafe { item.overwrite(value) })
+        let mut storage = self.storage.try_borrow_mut().ok()?;
+        storage.items_mut().get_mut(index).map(std::ptr::from_mut)
+    }
+
+    /// Pushes what needs no copy, no more room and no word to the cycle collector. Gives back anything else.
+    #[inline(always)]
+    pub(crate) fn push_in_place(&self, value: Value) -> Result<(), Value> {
+        if value.has_parts_to_copy() || (value.raw().is_container() && self.header.mark.get() == 0) {
+            return Err(value);
+        }
+        match self.storage.try_borrow_mut() {
+            Ok(mut storage) if storage.slots.len() < storage.slots.capacity() => storage.slots.push(value),
+            _ => return Err(value),
+        }
+        Ok(())
     }
 
     /// Stores the value itself, not a copy.

@@ -88,6 +88,33 @@ impl Map {
         }
     }
 
+    /// Where the value of `key` is, if that very key is at `position` and `value` may be stored there with
+    /// no word to the cycle collector.
+    #[inline(always)]
+    pub(crate) fn locate_at(&self, position: usize, key: Raw, value: Raw) -> Option<*mut Value> {
+        if self.peek_at(position, key).is_unset() || (value.is_container() && self.header.mark.get() == 0) {
+            return None;
+        }
+        Some(self.table.try_borrow_mut().ok()?.value_mut(position)?)
+    }
+
+    /// Like `get`, for a key that is probably at `position`.
+    #[inline]
+    pub(crate) fn get_near(&self, position: usize, key: &Value) -> Result<Option<Value>> {
+        match self.glance().at(position) {
+            Some((found, value)) if found.is(key) => Ok(Some(value.clone())),
+            _ => self.get(key),
+        }
+    }
+
+    /// Like `insert`, and remembers the position for `locate_at`.
+    pub(crate) fn insert_noting(&self, key: &Value, value: Value, note: &Cell<usize>) -> Result<()> {
+        if self.insert(key.clone(), value)?.is_some() {
+            self.get_noting(key, note)?;
+        }
+        Ok(())
+    }
+
     /// Like `get`, and remembers the position for `peek_at`.
     pub(crate) fn get_noting(&self, key: &Value, note: &Cell<usize>) -> Result<Option<Value>> {
         let Some(position) = self.glance().position(key)? else {
@@ -114,7 +141,9 @@ impl Map {
             return false;
         };
         let mut table = self.table.borrow_mut();
-        let value = table.value_mut(position);
+        let Some(value) = table.value_mut(position) else {
+ return false;
+};
         let new = update(value.raw());
         if !new.is_unset() {
             *value = Value::scalar(new);

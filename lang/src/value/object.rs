@@ -174,13 +174,11 @@ impl Object {
         Some(self.glance()[position].clone())
     }
 
-    /// Whether storing `value` needs no word to the cycle collector. With `in_variable`, the caller reached
-    /// the object through a variable: if that is its only reference, no container leads back to it.
+    /// Whether storing `value` needs no word to the cycle collector. The caller has reached the object through
+    /// a variable or a temporary: if that is its only reference, no container leads back to it.
     #[inline(always)]
-    pub(crate) fn can_skip_note(&self, value: Raw, in_variable: bool) -> bool {
-        !value.is_container()
-            || (in_variable && self.header.refs.get() == 1)
-            || self.header.mark.get() != 0
+    pub(crate) fn can_skip_note(&self, value: Raw) -> bool {
+        !value.is_container() || self.header.refs.get() == 1 || self.header.mark.get() != 0
     }
 
     /// Adds the field that the cache remembers adding, if this object has the same shape and room for it.

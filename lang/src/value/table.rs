@@ -144,10 +144,10 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn value_mut(&mut self, position: usize) -> &mut Value {
+    pub(super) fn value_mut(&mut self, position: usize) -> Option<&mut Value> {
         match &mut self.0 {
-            Layout::Few(entries) => &mut entries[position].1,
-            Layout::Many(indexed) => &mut indexed.entries[position],
+            Layout::Few(entries) => entries.get_mut(position).map(|entry| &mut entry.1),
+            Layout::Many(indexed) => indexed.entries.get_index_mut(position).map(|entry| entry.1),
         }
     }
 
@@ -219,7 +219,7 @@ impl Table {
     ) -> Result<Option<Value>> {
         match (search, &mut self.0) {
             (Search::Found(position), _) => {
-                return Ok(Some(mem::replace(self.value_mut(position), value)));
+                return Ok(self.value_mut(position).map(|old| mem::replace(old, value)));
             }
             (Search::Absent { hash: None }, Layout::Few(entries)) if entries.len() < FEW => {
                 entries.push((key, value));

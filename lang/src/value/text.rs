@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::limits;
 
 const SHORT_BYTES: usize = 8;
+const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
 
 /// A non-ASCII string remembers the byte offset of every so many characters, so indexing takes constant time.
 const STRIDE: usize = 16;
@@ -227,12 +228,29 @@ impl Raw {
 
     /// The one-character string for an ASCII byte other than zero; unset for any other byte.
     #[inline(always)]
-    pub fn ascii(byte: u8) -> Raw {
+    fn ascii(byte: u8) -> Raw {
         if (1..0x80).contains(&byte) {
             Raw::from_word(byte.into())
         } else {
             Raw::UNSET
         }
+    }
+
+    /// The character at `index` if this is a string of ASCII, else unset.
+    ///
+    /// # Safety
+    /// What it points to, if anything, is alive.
+    #[inline(always)]
+    pub unsafe fn peek_ascii(self, index: usize) -> Raw {
+        // SAFETY: alive by the caller's word.
+        let byte = match unsafe { self.downcast::<HeapStr>() } {
+            Some(heap) if heap.chars == heap.len => heap.as_str().as_bytes().get(index).copied(),
+            None if self.tag == Tag::Short && self.bits & HIGH_BITS == 0 && index < SHORT_BYTES => {
+                Some((u64::from_le(self.bits) >> (8 * index)) as u8)
+            }
+            _ => None,
+        };
+        byte.map_or(Raw::UNSET, Raw::ascii)
     }
 
     #[inline(always)]
@@ -242,7 +260,7 @@ impl Raw {
 
     #[inline(always)]
     fn short_chars(self) -> usize {
-        let continuations = self.bits & !(self.bits << 1) & 0x8080_8080_8080_8080;
+        let continuations = self.bits & !(self.bits << 1) & HIGH_BITS;
         match continuations {
             0 => self.short_len(),
             _ => self.short_len() - continuations.count_ones() as usize,
@@ -308,12 +326,44 @@ impl Value {
         Ok(HeapStr::allocate(first.text, second.text, chars, capacity))
     }
 
+    /// Adds a short string to this string if that takes no allocation, and tells whether it did.
+    #[inline(always)]
+    pub(crate) fn append_short(&mut self, more: Raw) -> bool {
+        if let Some(both) = self.0.join_short(more) {
+            self.0 = both;
+            return true;
+        }
+        let has_room = |heap: &HeapStr| (heap.capacity - heap.len) as usize >= SHORT_BYTES;
+        if more.tag != Tag::Short || !self.is_unique() || !self.downcast().is_some_and(has_room) {
+            return false;
+        }
+        // SAFETY: this is the only reference, and there is room for the whole word.
+        unsafe { self.extend(more.short_len(), more.short_chars()).cast::<u64>().write_unaligned(more.bits) };
+        true
+    }
+
+    /// Counts more text as part of this string, and gives the place at which to write it.
+    ///
+    /// # Safety
+    /// This is the only reference to a string on the heap that has room for it.
+    #[inline(always)]
+    unsafe fn extend(&mut self, bytes: usize, chars: usize) -> *mut u8 {
+        let string = self.0.pointer::<HeapStr>();
+        // SAFETY: by the caller's word.
+        unsafe {
+            let end = string.add(1).cast::<u8>().add((*string).len as usize);
+            (*string).len += bytes as u32;
+            (*string).chars += chars as u32;
+            (*string).hash.set(0);
+            end
+        }
+    }
+
     /// Adds the string `more` to this string: in place if nothing else refers to it.
     /// Leaves it as it was on an error, and does nothing if either is not a string.
     #[inline]
     pub(crate) fn append(&mut self, more: &Value) -> Result<()> {
-        if let Some(both) = self.0.join_short(more.0) {
-            self.0 = both;
+        if self.append_short(more.0) {
             return Ok(());
         }
         let (Some(old), Some(more)) = (self.as_text(), more.as_text()) else {
@@ -325,20 +375,14 @@ impl Value {
         };
         let len = limits::check_bytes(old.text.len() + more.text.len())?;
         if len > heap.capacity as usize {
-            *self = HeapStr::allocate(old.text, more.text, old.chars + more.chars, len * 2);
+            let capacity = (len * 2).min(limits::MAX_BYTES);
+            *self = HeapStr::allocate(old.text, more.text, old.chars + more.chars, capacity);
             return Ok(());
         }
-        let string = self.0.pointer::<HeapStr>();
         // SAFETY: this is the only reference, so `more` is another string, and there is room for it.
         unsafe {
-            let end = string.add(1).cast::<u8>().add((*string).len as usize);
-            match more.text.as_bytes() {
-                &[byte] => end.write(byte),
-                bytes => end.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
-            }
-            (*string).len = len as u32;
-            (*string).chars += more.chars as u32;
-            (*string).hash.set(0);
+            let end = self.extend(more.text.len(), more.chars);
+            end.copy_from_nonoverlapping(more.text.as_ptr(), more.text.len());
         }
         Ok(())
     }

@@ -1,0 +1,285 @@
+//! The loops.
+
+use super::control::test;
+use super::node::{Flow, Frame, Link, Node};
+use super::operand::{AnyOperand, Operand, Slot};
+use super::{Generator, Interp, operators};
+use crate::error::{Error, Kind, Result};
+use crate::interrupt;
+use crate::source::Span;
+use crate::value::{Tag, Value, View};
+
+/// What every loop has.
+#[derive(Clone, Copy)]
+pub(crate) struct Rounds {
+    pub body: Link,
+    pub next: Link,
+    pub span: Span,
+}
+
+impl Rounds {
+    /// Runs the body for as long as `advance` says, then goes on.
+    #[inline(always)]
+    fn run(&self, frame: Frame, vm: &mut Interp, advance: impl FnMut(&mut Interp) -> Flow<bool>) -> Flow {
+        let outcome = self.repeat(frame, vm, advance)?;
+        self.finish(outcome, frame, vm)
+    }
+
+    /// Gives `BREAK` when the loop is over, or else what the body returned.
+    #[inline(always)]
+    fn repeat(&self, frame: Frame, vm: &mut Interp, mut advance: impl FnMut(&mut Interp) -> Flow<bool>) -> Flow {
+        while advance(vm)? {
+            let outcome = self.body.eval(frame, vm);
+            if !matches!(&outcome, Ok(outcome) if outcome.raw().tag == Tag::Done) {
+                std::hint::cold_path();
+                let outcome = outcome?;
+                if outcome.raw().tag != Tag::Next {
+                    return Ok(outcome);
+                }
+            }
+            if interrupt::is_requested() {
+                std::hint::cold_path();
+                return Err(vm.refuse_to_go_on(self.span));
+            }
+        }
+        Ok(Value::scalar(super::node::BREAK))
+    }
+
+    #[inline(always)]
+    fn finish(&self, outcome: Value, frame: Frame, vm: &mut Interp) -> Flow {
+        if outcome.raw().tag != Tag::Break {
+            return Ok(outcome);
+        }
+        self.next.eval(frame, vm)
+    }
+}
+
+pub(crate) struct While<Condition> {
+    pub condition: Condition,
+    pub rounds: Rounds,
+}
+
+impl<Condition: Operand> Node for While<Condition> {
+    #[inline(always)]
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        self.rounds.run(frame, vm, #[inline(always)] |vm| test(&self.condition, frame, vm))
+    }
+}
+
+/// A `while` whose body starts by testing the condition.
+pub(crate) struct Endless(pub Rounds);
+
+impl Node for Endless {
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        self.0.run(frame, vm, |_| Ok(true))
+    }
+}
+
+/// Where a generator re-enters a loop: `rest.body` finishes the round, and `again` is the loop.
+pub(crate) struct Reentry {
+    pub rest: Rounds,
+    pub again: Link,
+}
+
+impl Node for Reentry {
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        let outcome = self.rest.body.eval(frame, vm)?;
+        match outcome.raw().tag {
+            Tag::Done | Tag::Next => self.again.eval(frame, vm),
+            _ => self.rest.finish(outcome, frame, vm),
+        }
+    }
+}
+
+/// What a `for` or `repeat` goes over.
+#[derive(Clone, Copy)]
+pub(crate) enum Domain {
+    Range(AnyOperand, AnyOperand),
+    Repeat(AnyOperand),
+    Value(AnyOperand),
+}
+
+/// How far a `for` or `repeat` has come. It is plain values, so that a generator can keep it in its frame.
+#[repr(C)]
+pub(crate) struct Cursor {
+    /// The collection, or the step when counting.
+    source: Value,
+    /// The keys of a hashmap, or the last number when counting.
+    extent: Value,
+    /// The next number when counting, until it becomes null; the byte offset in a string.
+    position: Value,
+    rounds: Value,
+}
+
+impl Cursor {
+    pub const SLOTS: usize = size_of::<Cursor>() / size_of::<Value>();
+
+    fn counting((first, last, step): (i64, i64, i64)) -> Cursor {
+        Cursor {
+            source: step.into(),
+            extent: last.into(),
+            position: first.into(),
+            rounds: 0.into(),
+        }
+    }
+
+    fn over(source: Value) -> Cursor {
+        Cursor {
+            extent: source.as_map().map(|map| map.keys()).into(),
+            // An integer here would mean counting.
+            source: if source.as_int().is_some() { Value::NULL } else { source },
+            position: 0.into(),
+            rounds: 0.into(),
+        }
+    }
+
+    /// The next values of the two loop variables. The second is null unless it is wanted.
+    #[inline(always)]
+    fn advance(&mut self, wants_second: bool, vm: &mut Interp, span: Span) -> Flow<Option<(Value, Value)>> {
+        let round = self.rounds.raw().bits as usize;
+        let position = self.position.raw().bits as i64;
+        self.rounds = (round + 1).into();
+        if let Some(generator) = self.source.downcast::<Generator>() {
+            let yielded = generator.resume(vm, span)?;
+            return Ok(yielded.map(|item| (item, round.into())));
+        }
+        let item = match self.source.view() {
+            View::List(list) => list.get(round),
+            View::Int(_) if self.position.is_null() => None,
+            View::Int(step) => {
+                let following = (!self.position.is(&self.extent)).then(|| position + step);
+                self.position = following.into();
+                Some(position.into())
+            }
+            View::Str(text) => text[position as usize..].chars().next().map(|character| {
+                self.position = (position as usize + character.len_utf8()).into();
+                character.into()
+            }),
+            View::Bytes(bytes) => bytes.data().get(round).map(|&byte| byte.into()),
+            View::Map(map) => {
+                let Some(key) = self.extent.as_list().and_then(|keys| keys.get(round)) else {
+                    return Ok(None);
+                };
+                let value = if wants_second { map.get_near(round, &key) } else { Ok(None) };
+                return Ok(Some((key, vm.check(value, span)?.into())));
+            }
+            _ => None,
+        };
+        Ok(item.map(|item| (item, round.into())))
+    }
+}
+
+/// The head of a `for` or `repeat`.
+#[derive(Clone, Copy)]
+pub(crate) struct Header {
+    pub domain: Domain,
+    pub first: Slot,
+    pub second: Option<Slot>,
+    pub span: Span,
+}
+
+/// The numbers that a `repeat` counts through, if any.
+#[inline]
+fn repetitions(count: &Value) -> Result<Option<(i64, i64, i64)>> {
+    let last = count.as_int().or(count.as_float().map(|count| count as i64));
+    let last = last.ok_or_else(|| {
+        let message = format!("`repeat` needs a number, but got {}", count.describe());
+        Error::new(Kind::Conversion, message)
+    })?;
+    Ok((last >= 1).then_some((1, last, 1)))
+}
+
+impl Header {
+    #[inline(always)]
+    fn start(&self, frame: Frame, vm: &mut Interp) -> Flow<Cursor> {
+        let counted = match &self.domain {
+            Domain::Value(source) => return source.get(frame, vm).map(Cursor::over),
+            Domain::Repeat(count) => repetitions(&count.get(frame, vm)?),
+            Domain::Range(first, last) => {
+                let first = first.get(frame, vm)?;
+                operators::range_ends(&first, &last.get(frame, vm)?).map(Some)
+            }
+        };
+        let counted = vm.check(counted, self.span)?;
+        Ok(counted.map_or_else(|| Cursor::over(Value::NULL), Cursor::counting))
+    }
+
+    #[inline(always)]
+    fn advance(&self, cursor: &mut Cursor, frame: Frame, vm: &mut Interp) -> Flow<bool> {
+        let Some((first, second)) = cursor.advance(self.second.is_some(), vm, self.span)? else {
+            return Ok(false);
+        };
+        self.first.set(frame, first);
+        if let Some(slot) = self.second {
+            slot.set(frame, second);
+        }
+        Ok(true)
+    }
+
+    /// Starts the loop with its cursor in the frame, from slot `home` on.
+    pub fn start_in_frame(&self, home: usize, frame: Frame, vm: &mut Interp) -> Flow<()> {
+        let cursor = self.start(frame, vm)?;
+        // SAFETY: the builder reserved these slots, and a cursor is that many values.
+        drop(unsafe { frame.slot(home).cast::<Cursor>().replace(cursor) });
+        Ok(())
+    }
+}
+
+/// A `for` or `repeat` with no `yield` in it.
+pub(crate) struct For {
+    pub header: Header,
+    pub rounds: Rounds,
+}
+
+impl For {
+    /// Counting and lists keep their state in registers, which halves the cost of a round.
+    #[inline(never)]
+    fn repeat(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        let Header { first: variable, second, .. } = &self.header;
+        let mut cursor = self.header.start(frame, vm)?;
+        if let (Some(step), None) = (cursor.source.as_int(), second) {
+            let mut number = cursor.position.raw().bits as i64;
+            let end = (cursor.extent.raw().bits as i64).wrapping_add(step);
+            let mut is_first = true;
+            return self.rounds.repeat(frame, vm, #[inline(always)] |_| {
+                if number == end && !is_first {
+                    return Ok(false);
+                }
+                variable.set(frame, number.into());
+                (number, is_first) = (number.wrapping_add(step), false);
+                Ok(true)
+            });
+        }
+        if let (Some(list), None) = (cursor.source.as_list(), second) {
+            let mut items = list.iter();
+            return self.rounds.repeat(frame, vm, #[inline(always)] |_| {
+                Ok(items.next().map(|item| variable.set(frame, item)).is_some())
+            });
+        }
+        self.rounds.repeat(frame, vm, #[inline(always)] |vm| self.header.advance(&mut cursor, frame, vm))
+    }
+}
+
+impl Node for For {
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        let outcome = self.repeat(frame, vm)?;
+        self.rounds.finish(outcome, frame, vm)
+    }
+}
+
+/// A `for` or `repeat` that a generator may leave and re-enter, once `start_in_frame` has run.
+pub(crate) struct ResumableFor {
+    pub header: Header,
+    pub home: usize,
+    pub rounds: Rounds,
+}
+
+impl Node for ResumableFor {
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        self.rounds.run(frame, vm, #[inline(always)] |vm| {
+            // SAFETY: the slots hold a cursor, and nothing else looks at them while the generator runs.
+            let cursor = unsafe { &mut *frame.slot(self.home).cast::<Cursor>() };
+            self.header.advance(cursor, frame, vm)
+        })
+    }
+}
