@@ -11,7 +11,6 @@ use crate::stats::{Distribution, Interval, quantile_ranks};
 
 /// About 30 years, in milliseconds. Nanoseconds beyond it would not fit the counters' range.
 const LARGEST_MAX: f64 = 1e12;
-const MAX_BUCKETS: usize = 1_000;
 /// The most timings that one stall may be filled in with.
 const MAX_CORRECTIONS: u64 = 100_000_000;
 /// The weight of the newest timing in the moving average.
@@ -57,15 +56,6 @@ fn to_ms(nanos: u64) -> f64 {
 
 fn to_nanos(ms: f64) -> u64 {
     (ms * NANOS_PER_MS).round() as u64
-}
-
-fn check_bucket_count(count: usize) -> Result<(), String> {
-    match count {
-        1..=MAX_BUCKETS => Ok(()),
-        _ => Err(format!(
-            "count must be from 1 to {MAX_BUCKETS}, not {count}"
-        )),
-    }
 }
 
 impl Histogram {
@@ -171,10 +161,9 @@ impl Histogram {
         self.ewma
     }
 
-    pub fn buckets(&self, spacing: Spacing, count: usize) -> Result<Vec<Bucket>, String> {
-        check_bucket_count(count)?;
+    pub fn buckets(&self, spacing: Spacing, count: usize) -> Vec<Bucket> {
         let Some(distribution) = self.distribution() else {
-            return Ok(Vec::new());
+            return Vec::new();
         };
         let (min, max) = (distribution.at_rank(1), distribution.at_rank(self.count()));
         let smallest = min.max(to_ms(1));
@@ -199,14 +188,13 @@ impl Histogram {
                 count,
             }
         });
-        Ok(buckets.collect())
+        buckets.collect()
     }
 
     /// A density estimate whose edges are Harrell-Davis quantiles, so it needs no bin width.
-    pub fn density(&self, count: usize) -> Result<Vec<Density>, String> {
-        check_bucket_count(count)?;
+    pub fn density(&self, count: usize) -> Vec<Density> {
         let Some(distribution) = self.distribution() else {
-            return Ok(Vec::new());
+            return Vec::new();
         };
         let edge = |index| distribution.harrell_davis(index as f64 / count as f64);
         let edges: Vec<f64> = (0..=count).map(edge).collect();
@@ -219,7 +207,7 @@ impl Histogram {
                 density,
             }
         });
-        Ok(stretches.collect())
+        stretches.collect()
     }
 
     pub fn add(&mut self, other: &Self) -> Result<(), String> {
@@ -290,7 +278,7 @@ mod tests {
     #[test]
     fn every_spacing_keeps_every_timing() {
         for spacing in [Spacing::Linear, Spacing::Log, Spacing::Percentile] {
-            let buckets = one_to_hundred().buckets(spacing, 7).unwrap();
+            let buckets = one_to_hundred().buckets(spacing, 7);
             assert_eq!(buckets.iter().map(|bucket| bucket.count).sum::<u64>(), 100);
         }
     }

@@ -9,6 +9,8 @@ const PROCESS_DRIFT: f64 = 0.03;
 const PROCESS_DRIFT_ALLOCATING: f64 = 0.04;
 /// The same, without a reference loop to cancel the machine's speed.
 const RAW_DRIFT: f64 = 0.07;
+/// How far the time per item may move merely because a call handles more or fewer items.
+const PER_ITEM_TOLERANCE: f64 = 0.02;
 
 /// Judges `new` against `old` from another time or process, per item if both count items.
 pub fn compare_saved(old: &CaseResult, new: &CaseResult, metric: Metric) -> Comparison {
@@ -74,6 +76,28 @@ fn work_ratio(old: &CaseResult, new: &CaseResult) -> f64 {
     old.items
         .zip(new.items)
         .map_or(1.0, |(before, after)| after / before)
+}
+
+/// Restates an interleaved comparison per item, if the two sides handle different numbers of them.
+pub fn per_item(comparison: Comparison, old: &CaseResult, new: &CaseResult) -> Comparison {
+    let work = work_ratio(old, new);
+    if work == 1.0 {
+        return comparison;
+    }
+    let ratio_ci = comparison.ratio_ci.map(|ends| ends.map(|end| end / work));
+    // Neither side's fixed costs scale with its items, so only a clear change is reported.
+    let verdict = match ratio_ci {
+        Some([low, _]) if low > 1.0 + PER_ITEM_TOLERANCE => Verdict::Slower,
+        Some([_, high]) if high < 1.0 - PER_ITEM_TOLERANCE => Verdict::Faster,
+        _ => Verdict::Unclear,
+    };
+    Comparison {
+        ratio: comparison.ratio.map(|ratio| ratio / work),
+        total_ratio: comparison.total_ratio.map(|ratio| ratio / work),
+        ratio_ci,
+        verdict,
+        ..comparison
+    }
 }
 
 /// Compares allocation counts, which are exact.

@@ -14,7 +14,7 @@ mod verdict;
 use std::time::Duration;
 
 pub use alone::measure;
-pub use baseline::{compare_counts, compare_saved, confirm, is_regression};
+pub use baseline::{compare_counts, compare_saved, confirm, is_regression, per_item};
 pub use describe::{Timings, compare_timings};
 pub use interleaved::compare;
 pub use machine::{Machine, ThisMachine, Usage, clock_cost};

@@ -1,5 +1,6 @@
 //! The standard packages and their structs.
 
+pub mod bench;
 mod console;
 mod date;
 mod encoding;
@@ -33,6 +34,7 @@ const fn module(
 }
 
 pub static PACKAGES: &[Module] = &[
+    bench::MODULE,
     module(
         "collections",
         "The structs `Heap` and `Set`, which need no package name.",
@@ -137,6 +139,7 @@ pub static STRUCTS: &[Module] = &[
         "A binary heap, ordered by `<` or `>`. Overloads apply.",
         &[heap::NATIVES],
     ),
+    bench::HISTOGRAM,
     module("ListIterator", "A cursor over a list.", &[iter::NATIVES]),
     module("Mutex", "A lock for tasks.", &[task::mutex::NATIVES]),
     module(

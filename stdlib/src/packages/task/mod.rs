@@ -92,7 +92,7 @@ natives!(
     }
 
     /// `"Running"` (also while queued), `"Completed"`, `"Faulted"`, or `"Unknown"` once it is awaited.
-    fn status(#[interp] interp: &mut Interp, task_identifier: i64) -> &'static str {
+    pub fn status(#[interp] interp: &mut Interp, task_identifier: i64) -> &'static str {
         match tasks(interp).outcomes.get(&task_identifier) {
             Some(None) => "Running",
             Some(Some(Ok(_))) => "Completed",

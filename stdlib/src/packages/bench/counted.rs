@@ -1,0 +1,279 @@
+//! Counted runs: an exact number of calls, each timed, with a progress line and a summary table.
+
+use std::time::Instant;
+
+use kiwi_harness::measure::clock_cost;
+use kiwi_harness::report::{self, CountedRow};
+use kiwi_harness::stats::Summary;
+use kiwi_lang::eval::Arguments;
+use kiwi_lang::host::Stream;
+use kiwi_lang::value::{Function, List, Table, Wrapper, write_float};
+use kiwi_lang::{Caller, Interp, Kind, Result, Value, interrupt, limits, natives};
+
+use super::case::Case;
+use super::options::{Options, check_range, tags};
+use super::subject::Subject;
+use super::{invalid, nested, registry, suite, timings, wrong_type};
+
+/// A call shorter than this many clock reads cannot be timed well on its own.
+const CLOCK_READS_TO_TRUST: f64 = 10.0;
+
+natives!(
+    /// Creates the registry, `global.benchmarks`, if there is none.
+    fn initialize(#[interp] interp: &mut Interp) -> Result<()> {
+        registry::with(interp, |_| ())
+    }
+
+    /// Calls `b` `warmup` times, then times each of `iterations` calls and prints a line. Gives a
+    /// hashmap of `name`, `iterations`, `total`, `mean`, `median`, `min`, `max` and `stddev`.
+    fn run(
+        #[interp] interp: &mut Interp,
+        name: &str,
+        b: Function,
+        #[default(100)] iterations: i64,
+        #[default(5)] warmup: i64,
+    ) -> Result<Value> {
+        run_case(
+            interp,
+            Case::new(name, b.0, Options::default()),
+            Counts::new(iterations, warmup)?,
+        )
+    }
+
+    /// Runs every registered benchmark as `run` does, prints the summary, and gives the results.
+    /// Cases tagged with `stages` run only if `stage` names one of them.
+    fn run_all(
+        #[interp] interp: &mut Interp,
+        #[default(100)] iterations: i64,
+        #[default(5)] warmup: i64,
+        stage: Option<&Value>,
+    ) -> Result<Value> {
+        let (counts, stages) = (Counts::new(iterations, warmup)?, tags("stage", stage)?);
+        match suite::hand_over(interp, &stages) {
+            Some(results) => results,
+            None => run_registered(interp, counts, &stages),
+        }
+    }
+
+    /// Prints a table of results, in the order given.
+    fn print_summary(#[interp] interp: &mut Interp, results: &List) -> Result<()> {
+        print_table(interp, &results.to_vec())
+    }
+
+    /// The `total`, `mean`, `median`, `min`, `max` and population `stddev` of a list of numbers.
+    fn stats(timings: &List) -> Result<Table> {
+        let mut numbers = timings::numbers(timings, "timings")?;
+        Ok(summarise(&mut numbers).collect())
+    }
+
+    /// Milliseconds rounded to three decimals, with `ms` after them.
+    fn fmt(val: f64) -> String {
+        let thousandths = val * 1000.0;
+        // Adding zero turns -0 into 0.
+        let rounded = if thousandths.is_finite() {
+            thousandths.round_ties_even() / 1000.0 + 0.0
+        } else {
+            val
+        };
+        let mut text = String::new();
+        write_float(&mut text, rounded);
+        text + "ms"
+    }
+
+    /// A decorator that runs the function as a benchmark once, where it is defined.
+    fn profile(
+        #[interp] interp: &mut Interp,
+        f: Function,
+        #[default("benchmark")] name: &str,
+        #[default(100)] iterations: i64,
+        #[default(5)] warmup: i64,
+    ) -> Result<Value> {
+        run(interp, name, f, iterations, warmup)?;
+        Ok(f.0.clone())
+    }
+
+    /// A decorator that prints how long each call of the function took.
+    fn timed(f: Function) -> Value {
+        Wrapper::create(vec![f.0.clone()], call_timed)
+    }
+);
+
+fn call_timed(interp: &mut Interp, held: &[Value], arguments: Arguments) -> Result<Value> {
+    let started = Instant::now();
+    let result = interp.call_with(&held[0], arguments)?;
+    interp.print(&format!("elapsed: {}\n", fmt(milliseconds_since(started))))?;
+    Ok(result)
+}
+
+fn milliseconds_since(started: Instant) -> f64 {
+    (started.elapsed().as_secs_f64() * 1e3 - clock_cost()).max(0.0)
+}
+
+fn summarise(timings: &mut [f64]) -> impl Iterator<Item = (&'static str, Value)> + use<> {
+    let figures = Summary::of(timings).into_iter().flat_map(|summary| {
+        let Summary {
+            total,
+            mean,
+            median,
+            min,
+            max,
+            stddev,
+        } = summary;
+        [
+            ("total", total),
+            ("mean", mean),
+            ("median", median),
+            ("min", min),
+            ("max", max),
+            ("stddev", stddev),
+        ]
+    });
+    figures.map(|(key, figure)| (key, figure.into()))
+}
+
+#[derive(Clone, Copy)]
+struct Counts {
+    iterations: u64,
+    warmup: u64,
+}
+
+impl Counts {
+    fn new(iterations: i64, warmup: i64) -> Result<Self> {
+        // Every timing is kept for the median, so the limit is that of a list.
+        let most = limits::MAX_ITEMS as i64;
+        Ok(Self {
+            iterations: check_range("iterations", iterations, 1, most)?,
+            warmup: check_range("warmup", warmup, 0, most)?,
+        })
+    }
+}
+
+fn time_calls(interp: &mut Interp, case: Case, counts: Counts) -> Result<Vec<f64>> {
+    Subject::new(interp, case, false)?.staged(interp, |subject, interp| {
+        let mut caller = Caller::new(&subject.case.body);
+        let mut timings = Vec::new();
+        for call in 0..counts.warmup + counts.iterations {
+            interrupt::check()?;
+            let argument = subject.next_argument(interp)?;
+            let started = Instant::now();
+            match &argument {
+                Some(argument) => caller.call(interp, [argument.clone()])?,
+                None => caller.call(interp, [])?,
+            };
+            let elapsed = milliseconds_since(started);
+            if call >= counts.warmup {
+                timings.push(elapsed);
+            }
+        }
+        Ok(timings)
+    })
+}
+
+#[derive(Default)]
+struct HasHinted(bool);
+
+fn run_case(interp: &mut Interp, case: Case, counts: Counts) -> Result<Value> {
+    let name = case.name.clone();
+    let mut timings = match nested(interp, |interp| time_calls(interp, case, counts)) {
+        Ok(timings) => timings,
+        Err(error) => {
+            if error.is_catchable() {
+                interp.print(&report::failure_line(&name, error.message()))?;
+            }
+            return Err(error);
+        }
+    };
+    let labels = [("name", name.into()), ("iterations", timings.len().into())];
+    let result: Value = labels
+        .into_iter()
+        .chain(summarise(&mut timings))
+        .collect::<Table>()
+        .into();
+    let row = read_row(interp, 0, &result)?;
+    interp.print(&report::progress_line(&row, &fmt))?;
+    interp.flush()?;
+
+    let [_, median, ..] = row.times;
+    let is_too_quick = median < CLOCK_READS_TO_TRUST * clock_cost();
+    if is_too_quick && !std::mem::replace(&mut interp.state::<HasHinted>().0, true) {
+        let name = report::printable(&row.name);
+        let hint = format!(
+            "hint: `{name}` is too quick to time call by call; bench::measure times it in batches\n"
+        );
+        interp.write(Stream::Err, &hint)?;
+    }
+    Ok(result)
+}
+
+fn run_registered(interp: &mut Interp, counts: Counts, stages: &[String]) -> Result<Value> {
+    let (mut results, mut first_error) = (Vec::new(), None);
+    for case in registry::cases(interp)? {
+        if case.options.reason_to_skip(stages).is_some() {
+            continue;
+        }
+        match run_case(interp, case, counts) {
+            Ok(result) => results.push(result),
+            Err(error) if error.is_catchable() => first_error = first_error.or(Some(error)),
+            Err(error) if *error.kind() == Kind::Interrupt => {
+                first_error = Some(error);
+                break;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    print_table(interp, &results)?;
+    first_error.map_or(Ok(results.into()), Err)
+}
+
+fn print_table(interp: &mut Interp, results: &[Value]) -> Result<()> {
+    // A full result that failed or was skipped has no figures to show.
+    let is_unmeasured = |entry: &Value| {
+        let status = entry.as_map().and_then(|map| map.field("status"));
+        status.is_some_and(|status| matches!(status.as_str(), Some("failed" | "skipped")))
+    };
+    let measured = results
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| !is_unmeasured(entry));
+    let rows = measured.map(|(index, entry)| read_row(interp, index, entry));
+    let rows = rows.collect::<Result<Vec<_>>>()?;
+    interp.print(&report::summary_table(&rows, &fmt))
+}
+
+fn read_row(interp: &mut Interp, index: usize, entry: &Value) -> Result<CountedRow> {
+    let not_a_map = || {
+        wrong_type(format!(
+            "results[{index}] must be a hashmap, but is {}",
+            entry.describe()
+        ))
+    };
+    let map = entry.as_map().ok_or_else(not_a_map)?;
+    let mut times = [0.0; 5];
+    for (time, key) in times
+        .iter_mut()
+        .zip(["mean", "median", "min", "max", "stddev"])
+    {
+        let value = map
+            .field(key)
+            .ok_or_else(|| invalid(format!("results[{index}] has no `{key}`")))?;
+        let refusal = || {
+            format!(
+                "`{key}` of results[{index}] must be a finite number, but is {}",
+                value.describe()
+            )
+        };
+        *time = value
+            .as_number()
+            .filter(|time| time.is_finite())
+            .ok_or_else(|| invalid(refusal()))?;
+    }
+    let mut label = |key| match map.field(key).filter(|value| !value.is_null()) {
+        Some(value) => interp.display(&value),
+        None => Ok("-".into()),
+    };
+    Ok(CountedRow {
+        name: label("name")?,
+        iterations: label("iterations")?,
+        times,
+    })
+}

@@ -1,0 +1,83 @@
+//! The `bench` package: the only bridge between Kiwi's values and the harness.
+
+mod calibrated;
+mod case;
+mod configured;
+mod counted;
+mod histogram;
+mod options;
+mod profiling;
+mod registry;
+mod results;
+mod subject;
+pub mod suite;
+mod timings;
+
+use kiwi_harness::report::Colour;
+use kiwi_lang::host::Stream;
+use kiwi_lang::value::Module;
+use kiwi_lang::{Error, Interp, Kind, Result};
+
+pub use calibrated::{compare_lambdas, time_lambda};
+pub use histogram::STRUCT as HISTOGRAM;
+pub use profiling::{profile_lambda, profile_run};
+pub use results::echo;
+
+pub const MODULE: Module = Module {
+    name: "bench",
+    doc: "Benchmarks: counted runs, calibrated measurement, comparisons, reports and profiles. Every time is in milliseconds.",
+    natives: &[
+        configured::NATIVES,
+        counted::NATIVES,
+        timings::NATIVES,
+        histogram::constructors::NATIVES,
+        suite::NATIVES,
+        profiling::NATIVES,
+    ],
+};
+
+/// Benchmarks may run benchmarks this many levels deep.
+const MAX_NESTING: usize = 16;
+
+#[derive(Default)]
+struct Nesting {
+    depth: usize,
+    /// Stays set until the outermost benchmark ends, so that no level can start the descent again.
+    overflowed: bool,
+}
+
+/// Runs one benchmark's `work`, refusing endless re-entry.
+fn nested<T>(interp: &mut Interp, work: impl FnOnce(&mut Interp) -> Result<T>) -> Result<T> {
+    let nesting = interp.state::<Nesting>();
+    nesting.overflowed = nesting.depth >= MAX_NESTING || nesting.overflowed && nesting.depth > 0;
+    if nesting.overflowed {
+        let message = format!("benchmarks are nested more than {MAX_NESTING} deep");
+        return Err(Error::new(Kind::Runtime, message).with_help("does a benchmark run itself?"));
+    }
+    nesting.depth += 1;
+    let outcome = work(interp);
+    interp.state::<Nesting>().depth -= 1;
+    outcome
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(Kind::Value, message)
+}
+
+fn wrong_type(message: impl Into<String>) -> Error {
+    Error::new(Kind::ParameterTypeMismatch, message)
+}
+
+fn warn(interp: &mut Interp, message: &str) -> Result<()> {
+    let message = kiwi_harness::report::printable(message);
+    interp.write(Stream::Err, &format!("warning: {message}\n"))
+}
+
+/// Colour suits a terminal, unless `NO_COLOR` is set.
+fn colour(interp: &Interp) -> Colour {
+    let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    match interp.host().is_terminal(Stream::Out) && !refused {
+        true => Colour::Ansi,
+        false => Colour::Plain,
+    }
+}

@@ -1,0 +1,71 @@
+//! `global.benchmarks`, which scripts may edit, and the options that go with its entries.
+
+use std::collections::HashMap;
+
+use kiwi_lang::value::{Map, Table};
+use kiwi_lang::{Interp, Result, Value};
+
+use super::case::{self, Case};
+use super::options::Options;
+use super::wrong_type;
+
+const KEY: &str = "benchmarks";
+
+/// Options by name. They hold only while the registry still has the lambda they came with.
+#[derive(Default)]
+struct Registered(HashMap<String, (Value, Options)>);
+
+fn as_hashmap<'v>(value: &'v Value, name: &str) -> Result<&'v Map> {
+    let refusal = || {
+        wrong_type(format!(
+            "`{name}` must be a hashmap, but is {}",
+            value.describe()
+        ))
+    };
+    value.as_map().ok_or_else(refusal)
+}
+
+/// Runs `work` on the registry, which is made if there is none.
+pub fn with<T>(interp: &mut Interp, work: impl FnOnce(&Map) -> T) -> Result<T> {
+    let global = interp.global("global").unwrap_or_default();
+    let global = as_hashmap(&global, "global")?;
+    let existing = global.field(KEY).filter(|registry| !registry.is_null());
+    let registry = existing.unwrap_or_else(|| Table::new().into());
+    global.insert(KEY.into(), registry.clone())?;
+    Ok(work(as_hashmap(&registry, "global.benchmarks")?))
+}
+
+pub fn add(interp: &mut Interp, name: &str, body: &Value, options: Options) -> Result<()> {
+    // A bad `over` is reported where it was written.
+    case::expand(interp, name, body, options.clone())?;
+    with(interp, |registry| {
+        registry.insert(name.into(), body.clone())
+    })??;
+    interp
+        .state::<Registered>()
+        .0
+        .insert(name.into(), (body.clone(), options));
+    Ok(())
+}
+
+/// The cases that are registered now, in order.
+pub fn cases(interp: &mut Interp) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for (name, body) in with(interp, |registry| registry.iter().collect::<Vec<_>>())? {
+        let name = interp.display(&name)?;
+        if !body.is_function() {
+            let found = body.describe();
+            return Err(wrong_type(format!(
+                "the benchmark `{name}` must be a lambda, but is {found}"
+            )));
+        }
+        let known = interp
+            .state::<Registered>()
+            .0
+            .get(&name)
+            .filter(|entry| entry.0.is(&body));
+        let options = known.map(|entry| entry.1.clone()).unwrap_or_default();
+        cases.extend(case::expand(interp, &name, &body, options)?);
+    }
+    Ok(cases)
+}

@@ -1,0 +1,275 @@
+//! A case while it is being run: its stand-ins, its inputs, and the loops that call it.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use kiwi_harness::measure::Meter;
+use kiwi_harness::record::CaseResult;
+use kiwi_lang::eval::Clock;
+use kiwi_lang::source::Source;
+use kiwi_lang::{Caller, Error, Interp, Kind, Result, Value, interrupt};
+use tempfile::TempDir;
+
+use super::case::Case;
+use crate::packages::task;
+
+/// Inputs are made ahead for at most this long and this many calls, which bounds their memory.
+const INPUT_TIME: Duration = Duration::from_millis(2);
+const MAX_INPUTS: u64 = 4_096;
+
+pub struct Subject {
+    pub case: Case,
+    description: CaseResult,
+    muted: bool,
+    clock: Option<Clock>,
+    scratch: Option<TempDir>,
+    takes_index: bool,
+    /// What the first call gave, once there has been one.
+    first_value: Option<Value>,
+    /// Whether it has spawned tasks, and whether it returns their ids.
+    spawns: bool,
+    awaits: bool,
+}
+
+/// Lambdas that do nothing, by whether they take an argument and whether they spawn a task.
+#[derive(Default)]
+struct EmptyBodies([[Option<Value>; 2]; 2]);
+
+fn empty_body(interp: &mut Interp, takes_argument: bool, spawns: bool) -> Result<Value> {
+    let (row, column) = (usize::from(takes_argument), usize::from(spawns));
+    if let Some(body) = &interp.state::<EmptyBodies>().0[row][column] {
+        return Ok(body.clone());
+    }
+    let text = format!(
+        "with ({}) do {} end",
+        ["", "value"][row],
+        ["", "task::spawn(with () do end)"][column]
+    );
+    let body = interp.eval(&Source::new("<bench>", None, &text))?;
+    interp.state::<EmptyBodies>().0[row][column] = Some(body.clone());
+    Ok(body)
+}
+
+impl Subject {
+    pub fn new(interp: &mut Interp, case: Case, muted_by_default: bool) -> Result<Self> {
+        let options = &case.options;
+        let scratch = options
+            .scratch
+            .then(|| TempDir::with_prefix("kiwi-scratch-"))
+            .transpose();
+        let no_folder = |cause| {
+            Error::new(
+                Kind::FileSystem,
+                format!("cannot make a scratch folder: {cause}"),
+            )
+        };
+        let mut clock = options.fixed_clock.then(|| interp.process.clock.clone());
+        clock.iter_mut().for_each(Clock::freeze);
+        let parameters = case.body.signature().unwrap_or_default().parameters;
+        Ok(Self {
+            description: case.description(interp)?,
+            muted: options.mute.unwrap_or(muted_by_default),
+            clock,
+            scratch: scratch.map_err(no_folder)?,
+            takes_index: matches!(parameters[..], [(_, false)]),
+            first_value: None,
+            spawns: false,
+            awaits: false,
+            case,
+        })
+    }
+
+    /// The engine's figures, with what describes the case.
+    pub fn labelled(&self, figures: CaseResult) -> CaseResult {
+        let CaseResult {
+            name,
+            items,
+            byte_count,
+            series,
+            size,
+            ..
+        } = self.description.clone();
+        CaseResult {
+            name,
+            items,
+            byte_count,
+            series,
+            size,
+            ..figures
+        }
+    }
+
+    /// What the body returns, unless that is only a task's id.
+    pub fn value(&self) -> Option<&Value> {
+        self.first_value.as_ref().filter(|_| !self.awaits)
+    }
+
+    /// Runs `work` with the stand-ins in place, between `setup` and `teardown`.
+    pub fn staged<T>(
+        &mut self,
+        interp: &mut Interp,
+        work: impl FnOnce(&mut Self, &mut Interp) -> Result<T>,
+    ) -> Result<T> {
+        let process = &mut interp.process;
+        let was_muted = process.muted;
+        process.muted |= self.muted;
+        let real_clock = self
+            .clock
+            .take()
+            .map(|clock| std::mem::replace(&mut process.clock, clock));
+        let scratch = self.scratch.as_ref().map(|folder| folder.path().to_owned());
+        let real_folder =
+            scratch.map(|path| std::mem::replace(&mut process.working_directory, path));
+
+        let options = self.case.options.clone();
+        let outcome = self
+            .call_hook(interp, &options.setup)
+            .and_then(|()| work(self, interp));
+        let cleanup = self.call_hook(interp, &options.teardown);
+
+        let process = &mut interp.process;
+        process.muted = was_muted;
+        self.clock = real_clock.map(|clock| std::mem::replace(&mut process.clock, clock));
+        if let Some(folder) = real_folder {
+            process.working_directory = folder;
+        }
+        outcome.and_then(|value| cleanup.map(|()| value))
+    }
+
+    /// A hook that has a parameter is given the `over` value.
+    fn call_hook(&self, interp: &mut Interp, hook: &Option<Value>) -> Result<()> {
+        hook.iter()
+            .try_for_each(|hook| self.call_with_value(interp, hook).map(drop))
+    }
+
+    fn call_with_value(&self, interp: &mut Interp, function: &Value) -> Result<Value> {
+        let argument = self.case.argument.as_slice();
+        interp.call(
+            function,
+            if function.parameter_count() == 0 {
+                &[]
+            } else {
+                argument
+            },
+        )
+    }
+
+    /// The argument of the next call: a fresh input, or else the `over` value.
+    pub fn next_argument(&self, interp: &mut Interp) -> Result<Option<Value>> {
+        match &self.case.options.input {
+            Some(input) => self.call_with_value(interp, input).map(Some),
+            None => Ok(self.case.argument.clone()),
+        }
+    }
+
+    pub fn run(&mut self, interp: &mut Interp, calls: u64, meter: &mut Meter) -> Result<()> {
+        interrupt::check()?;
+        self.staged(interp, |subject, interp| {
+            let (body, last_task) = (subject.case.body.clone(), task::last_spawned(interp));
+            let watchful = subject.first_value.is_none() || subject.spawns;
+            let make_input =
+                |interp: &mut Interp| Ok(subject.next_argument(interp)?.unwrap_or_default());
+            let mut calling = Calling {
+                caller: Caller::new(&body),
+                watchful,
+                awaited: false,
+                last: Value::NULL,
+            };
+            subject.call_repeatedly(interp, &mut calling, calls, meter, &make_input)?;
+
+            subject.first_value.get_or_insert(calling.last);
+            subject.awaits |= calling.awaited;
+            if task::last_spawned(interp) != last_task {
+                subject.spawns = true;
+                task::finish_pending(interp)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn run_empty(&mut self, interp: &mut Interp, calls: u64, meter: &mut Meter) -> Result<()> {
+        let takes_argument = self.takes_index || self.case.argument.is_some() || self.has_input();
+        let caller = Caller::new(&empty_body(interp, takes_argument, self.awaits)?);
+        let mut calling = Calling {
+            caller,
+            watchful: self.spawns,
+            awaited: false,
+            last: Value::NULL,
+        };
+        self.call_repeatedly(interp, &mut calling, calls, meter, &|_| Ok(Value::NULL))
+    }
+
+    pub fn has_input(&self) -> bool {
+        self.case.options.input.is_some()
+    }
+
+    fn call_repeatedly(
+        &self,
+        interp: &mut Interp,
+        calling: &mut Calling,
+        calls: u64,
+        meter: &mut Meter,
+        make_input: &dyn Fn(&mut Interp) -> Result<Value>,
+    ) -> Result<()> {
+        if !self.has_input() {
+            return meter.time(|| match &self.case.argument {
+                Some(value) => calling.repeat(interp, calls, |_| [value.clone()]),
+                None if self.takes_index => {
+                    calling.repeat(interp, calls, |call| [(call as i64 + 1).into()])
+                }
+                None => calling.repeat(interp, calls, |_| []),
+            });
+        }
+        let mut left = calls;
+        while left > 0 {
+            let (mut inputs, started) = (vec![make_input(interp)?], Instant::now());
+            while (inputs.len() as u64) < left.min(MAX_INPUTS) && started.elapsed() < INPUT_TIME {
+                inputs.push(make_input(interp)?);
+            }
+            let count = inputs.len() as u64;
+            // `inputs` outlives the timing, so freeing them is not charged to the body.
+            meter.time(|| calling.repeat(interp, count, |call| [inputs[call as usize].clone()]))?;
+            left -= count;
+        }
+        Ok(())
+    }
+}
+
+struct Calling {
+    caller: Caller,
+    /// Looks at each result: to keep it, and to await it if it is a new task's id.
+    watchful: bool,
+    awaited: bool,
+    last: Value,
+}
+
+impl Calling {
+    /// Never inlined, so that the body and the empty body run through the same machine code.
+    #[inline(never)]
+    fn repeat<const N: usize>(
+        &mut self,
+        interp: &mut Interp,
+        calls: u64,
+        arguments: impl Fn(u64) -> [Value; N],
+    ) -> Result<()> {
+        if !self.watchful {
+            for call in 0..calls {
+                black_box(self.caller.call(interp, arguments(call))?);
+            }
+            return Ok(());
+        }
+        for call in 0..calls {
+            let last_task = task::last_spawned(interp);
+            self.last = self.caller.call(interp, arguments(call))?;
+            if let Some(id) = self
+                .last
+                .as_int()
+                .filter(|&id| id > last_task && task::status(interp, id) != "Unknown")
+            {
+                task::r#await(interp, id)?;
+                self.awaited = true;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,409 @@
+//! Walks a suite's files and their offers, and gathers the results into a run.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kiwi_harness::measure::Plan;
+use kiwi_harness::record::{Basis, CaseResult, Comparison, Run, Status, Verdict, add_growth};
+use kiwi_lang::interrupt;
+
+use super::discovery::{self, portable_name, repository_root};
+use super::judging::{self, Fault};
+use super::old_side::{OldSide, Trees};
+use super::script::{Script, describe};
+use super::{Context, Observer, OldSource, Settings};
+use crate::packages::bench::case::Case;
+
+const QUICK_TIME: Duration = Duration::from_millis(5);
+/// The name of the row for a file that fails outside its cases.
+const WHOLE_FILE: &str = "(file)";
+
+pub(super) fn run(
+    context: &Context,
+    settings: &Settings,
+    observer: &dyn Observer,
+) -> Result<Run, String> {
+    let locate = |path: &Path| {
+        let found = dunce::canonicalize(context.process.resolve(path));
+        found.map_err(|cause| format!("cannot open {}: {cause}", path.display()))
+    };
+    let mut context = context.clone();
+    context.process.working_directory = locate(Path::new("."))?;
+    let here = context.process.working_directory.as_path();
+    let paths = settings
+        .paths
+        .iter()
+        .map(|path| locate(path))
+        .collect::<Result<Vec<_>, _>>()?;
+    let root = paths
+        .first()
+        .and_then(|path| repository_root(path))
+        .unwrap_or(here);
+    let mut files = discovery::files(&paths, settings.tests)?;
+
+    let trees = match settings.old.as_ref().map(|old| &old.source) {
+        Some(OldSource::Tree(old)) => {
+            let old = locate(old)?;
+            // An old copy that lies inside the suite's folder is no part of the suite.
+            files.retain(|file| {
+                !file.starts_with(&old) || paths.iter().any(|path| path.starts_with(&old))
+            });
+            let folders = paths.iter().filter_map(|path| {
+                if path.is_dir() {
+                    Some(&**path)
+                } else {
+                    path.parent()
+                }
+            });
+            Some(Trees::pair(
+                &old,
+                &[root, here].into_iter().chain(folders).collect::<Vec<_>>(),
+                &files,
+            ))
+        }
+        _ => None,
+    };
+
+    let mut run = Run::new(Vec::new());
+    run.environment.quick = settings.quick;
+    let mut runner = Runner {
+        context: &context,
+        settings,
+        observer,
+        root,
+        trees,
+        tally: Tally::default(),
+    };
+    for (index, file) in files
+        .iter()
+        .enumerate()
+        .take_while(|_| !interrupt::is_requested())
+    {
+        observer.file_started(index, files.len());
+        run.results.extend(runner.run_file(index, file));
+    }
+    run.comparison = settings.old.as_ref().map(|old| Basis {
+        against: old.label.clone(),
+        interleaved: runner.trees.is_some(),
+        gate: settings.plan.gate,
+        removed: if interrupt::is_requested() {
+            Vec::new()
+        } else {
+            runner.removed(&paths, &files)
+        },
+    });
+    if run.results.is_empty() && !interrupt::is_requested() {
+        runner.explain_emptiness()?;
+    }
+    Ok(run)
+}
+
+struct Runner<'r> {
+    context: &'r Context,
+    settings: &'r Settings,
+    observer: &'r dyn Observer,
+    /// Files are named relative to this.
+    root: &'r Path,
+    trees: Option<Trees>,
+    tally: Tally,
+}
+
+/// The ids of all the cases met, chosen or not, and the files that could not show all theirs.
+#[derive(Default)]
+struct Tally {
+    new: HashSet<String>,
+    old: BTreeSet<String>,
+    broken_files: Vec<String>,
+}
+
+/// One file while it runs.
+struct File {
+    name: String,
+    index: usize,
+    script: Script,
+    old: Option<OldSide>,
+    /// The position of each registered name. The sizes of one `over` share it, and so a shard.
+    families: HashMap<String, usize>,
+    results: Vec<CaseResult>,
+}
+
+impl Runner<'_> {
+    fn run_file(&mut self, index: usize, path: &Path) -> Vec<CaseResult> {
+        let name = portable_name(path, self.root);
+        let old = self.open_old(path, &name);
+        let script = Script::start(
+            self.context.clone(),
+            path.into(),
+            name.clone(),
+            self.settings.tests,
+        );
+        let mut file = File {
+            name,
+            index,
+            script,
+            old,
+            families: HashMap::new(),
+            results: Vec::new(),
+        };
+        while let Some(offer) = file.script.offer.as_mut().map(std::mem::take) {
+            let stages = [&offer.stages[..], &self.settings.selection.stages].concat();
+            let answer = self.take_offer(&mut file, &offer.cases, &stages);
+            file.script.answer(answer);
+        }
+        if let Some(old) = file.old.take() {
+            self.finish_old(old, &file.name);
+        }
+        if let Some(failure) = file
+            .script
+            .failure
+            .take()
+            .filter(|_| !interrupt::is_requested())
+        {
+            self.tally.broken_files.push(format!("{}/", file.name));
+            let cause = describe(&failure.error);
+            if !failure.excused {
+                let failed = CaseResult::unmeasured(WHOLE_FILE, Status::Failed, cause);
+                file.results.push(CaseResult {
+                    file: Some(file.name.clone()),
+                    ..failed
+                });
+            } else if !self.settings.list {
+                let name = &file.name;
+                self.observer.warn(&format!(
+                    "{name} stopped after `run_all` gave it fewer results than cases: {cause}"
+                ));
+            }
+        }
+        file.results
+    }
+
+    /// Measures the chosen cases that have not been measured, and gives the results of them all.
+    fn take_offer(
+        &mut self,
+        file: &mut File,
+        cases: &[Case],
+        stages: &[String],
+    ) -> Vec<CaseResult> {
+        let chosen: Vec<&Case> = cases
+            .iter()
+            .filter(|case| self.choose(file, case))
+            .collect();
+        let is_open =
+            |case: &&Case| match file.results.iter().find(|result| result.name == case.name) {
+                // A later `run_all` may ask for the stage that an earlier one left out.
+                Some(result) => {
+                    result.status == Status::Skipped
+                        && case.options.reason_to_skip(stages).is_none()
+                }
+                None => true,
+            };
+        let open: Vec<&Case> = chosen.iter().copied().filter(is_open).collect();
+        if let Some(old) = file.old.as_mut().filter(|_| !open.is_empty()) {
+            old.meet(
+                &open
+                    .iter()
+                    .map(|case| case.name.as_str())
+                    .collect::<Vec<_>>(),
+            );
+        }
+        for case in open.into_iter().take_while(|_| !interrupt::is_requested()) {
+            let result = match case.options.reason_to_skip(stages) {
+                Some(reason) => case.skipped(reason),
+                None if self.settings.list => CaseResult {
+                    name: case.name.clone(),
+                    ..CaseResult::default()
+                },
+                None => match self.measure(file, case) {
+                    Ok(result) => result,
+                    Err(_) if interrupt::is_requested() => break,
+                    Err(fault) => {
+                        CaseResult::unmeasured(&case.name, Status::Failed, describe(&fault.error))
+                    }
+                },
+            };
+            file.results.retain(|earlier| earlier.name != case.name);
+            file.results.push(CaseResult {
+                file: Some(file.name.clone()),
+                ..result
+            });
+        }
+        add_growth(&mut file.results);
+        let result_of = |case: &&Case| file.results.iter().find(|result| result.name == case.name);
+        chosen
+            .iter()
+            .filter_map(result_of)
+            .filter(|result| result.median.is_some())
+            .cloned()
+            .collect()
+    }
+
+    fn choose(&mut self, file: &mut File, case: &Case) -> bool {
+        let id = format!("{}/{}", file.name, case.name);
+        let selection = &self.settings.selection;
+        let matches = selection.matches(&id);
+        self.tally.new.insert(id);
+        if !matches {
+            return false;
+        }
+        let next = file.families.len();
+        let position = file.index + *file.families.entry(case.family.clone()).or_insert(next);
+        selection.shard.is_none_or(|shard| shard.holds(position))
+    }
+
+    fn plan(&self, case: &Case) -> Plan {
+        let (given, own) = (self.settings.plan, case.options.plan);
+        let (time, samples) = match self.settings.quick {
+            true => (Some(QUICK_TIME), Some(1)),
+            false => (own.time, own.samples),
+        };
+        Plan {
+            time: given.time.or(time),
+            samples: given.samples.or(samples),
+            batch: own.batch,
+            gate: given.gate,
+        }
+    }
+
+    fn measure(&self, file: &mut File, case: &Case) -> Result<CaseResult, Fault> {
+        let (id, plan) = (format!("{}/{}", file.name, case.name), self.plan(case));
+        self.observer.case_started(&id);
+        if let Some(saved) = self.saved_result(&file.name, &case.name) {
+            return judging::against_saved(&mut file.script, case, &plan, saved);
+        }
+        if let Some(old) = &mut file.old
+            && let Some(old_case) = old
+                .case(&case.name)
+                .filter(|it| it.options.skip.is_none())
+                .cloned()
+        {
+            match judging::interleaved(
+                (&mut old.script, &old_case),
+                (&mut file.script, case),
+                &plan,
+            ) {
+                Ok([old_result, result]) => {
+                    old.results.insert(case.name.clone(), old_result);
+                    return Ok(result);
+                }
+                Err(fault) if fault.is_old && !interrupt::is_requested() => {
+                    let cause = describe(&fault.error);
+                    self.observer.warn(&format!(
+                        "{id} fails on the old side, so it counts as added: {cause}"
+                    ));
+                }
+                Err(fault) => return Err(fault),
+            }
+        }
+        let comparison = self
+            .settings
+            .old
+            .as_ref()
+            .map(|_| Comparison::bare(Verdict::Added));
+        Ok(CaseResult {
+            comparison,
+            ..judging::alone(&mut file.script, case, &plan)?
+        })
+    }
+
+    fn saved_results(&self) -> impl Iterator<Item = &CaseResult> {
+        let results = match self.settings.old.as_ref().map(|old| &old.source) {
+            Some(OldSource::Saved(run)) => &run.results[..],
+            _ => &[],
+        };
+        results.iter().filter(|result| result.status == Status::Ok)
+    }
+
+    /// A result that a script saved has no file, and matches by name alone.
+    fn saved_result(&self, file: &str, name: &str) -> Option<&CaseResult> {
+        let is_same = |saved: &&CaseResult| {
+            saved.name == name && saved.file.as_ref().is_none_or(|it| it == file)
+        };
+        self.saved_results().find(is_same)
+    }
+
+    fn open_old(&self, path: &Path, name: &str) -> Option<OldSide> {
+        OldSide::open(
+            self.context,
+            self.trees.as_ref()?,
+            path,
+            name,
+            self.settings.tests,
+        )
+    }
+
+    fn finish_old(&mut self, old: OldSide, file: &str) {
+        let (names, failure) = old.finish();
+        self.tally
+            .old
+            .extend(names.iter().map(|name| format!("{file}/{name}")));
+        if let Some(cause) = failure.filter(|_| !interrupt::is_requested()) {
+            self.observer
+                .warn(&format!("{file} fails on the old side: {cause}"));
+        }
+    }
+
+    /// The cases that only the old side has, among those that this run would have covered.
+    fn removed(&mut self, paths: &[PathBuf], files: &[PathBuf]) -> Vec<String> {
+        for file in self.files_only_in_old(paths, files) {
+            let name = portable_name(&file, self.root);
+            if let Some(old) = self.open_old(&file, &name) {
+                self.finish_old(old, &name);
+            }
+        }
+        let is_covered = |saved: &&CaseResult| {
+            let file = saved.file.as_ref().map(|file| self.root.join(file));
+            file.is_some_and(|file| paths.iter().any(|path| file.starts_with(path)))
+        };
+        let saved = self.saved_results().filter(is_covered).map(CaseResult::id);
+        let is_gone = |id: &String| {
+            let is_hidden = self
+                .tally
+                .broken_files
+                .iter()
+                .any(|file| id.starts_with(file));
+            !self.tally.new.contains(id) && !is_hidden && self.settings.selection.matches(id)
+        };
+        self.tally
+            .old
+            .iter()
+            .cloned()
+            .chain(saved)
+            .filter(is_gone)
+            .collect()
+    }
+
+    fn files_only_in_old(&self, paths: &[PathBuf], files: &[PathBuf]) -> Vec<PathBuf> {
+        let Some(trees) = &self.trees else {
+            return Vec::new();
+        };
+        let folders: Vec<PathBuf> = paths
+            .iter()
+            .filter_map(|path| trees.to_old(path))
+            .filter(|path| path.is_dir())
+            .collect();
+        let found = discovery::files(&folders, self.settings.tests).unwrap_or_default();
+        let was_run = |file: &PathBuf| files.contains(file);
+        found
+            .iter()
+            .filter_map(|file| trees.to_new(file))
+            .filter(|file| !was_run(file))
+            .collect()
+    }
+
+    /// A run with no results is wrong usage, unless its cases all fell to other shards.
+    fn explain_emptiness(&self) -> Result<(), String> {
+        let selection = &self.settings.selection;
+        if self.tally.new.is_empty() {
+            return Err("no benchmarks found: they are the cases registered in *.bench.kiwi files, and functions marked @bench::mark; `kiwi -n first.bench.kiwi` writes an example".into());
+        }
+        if !self.tally.new.iter().any(|id| selection.matches(id)) {
+            return Err(format!(
+                "no case matches {}; --list shows them all",
+                selection.describe_filters()
+            ));
+        }
+        self.observer.warn("this shard has no cases");
+        Ok(())
+    }
+}

@@ -1,0 +1,210 @@
+//! A benchmark file in an interpreter of its own, paused wherever it has cases to offer.
+//!
+//! The file runs on a fiber. At each `run_all`, and at its end, it offers its cases and waits,
+//! running the jobs that the runner sends until it is answered.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::ptr::NonNull;
+
+use corosensei::{CoroutineResult, Yielder};
+use kiwi_harness::record::CaseResult;
+use kiwi_lang::stack::Fiber;
+use kiwi_lang::{Error, Interp, Kind, Result, Value};
+
+use super::Context;
+use crate::packages::bench::case::Case;
+use crate::packages::bench::options::Options;
+use crate::packages::bench::{registry, results};
+use crate::packages::{task, tester};
+
+/// The cases that are ready to be measured, and the stages that `run_all` asked for.
+#[derive(Default)]
+pub(super) struct Offer {
+    pub cases: Vec<Case>,
+    pub stages: Vec<String>,
+}
+
+enum Request {
+    Run(NonNull<dyn FnMut(&mut Interp)>),
+    /// Carry on, with these as the results of `run_all`.
+    Answer(Vec<CaseResult>),
+}
+
+/// `Some` with a new offer, `None` after a job.
+type Pause = Option<Offer>;
+
+/// The way back to the runner. It is taken while an offer is open.
+#[derive(Default)]
+struct Link {
+    yielder: Option<NonNull<Yielder<Request, Pause>>>,
+    is_suite: bool,
+    /// The lambdas that each name has stood for, so that a name used again gets a number.
+    bodies: HashMap<String, Vec<Value>>,
+    /// Whether `run_all` has given fewer results than the script may count on.
+    answered_short: bool,
+}
+
+/// Why a file stopped early.
+pub(super) struct Failure {
+    pub error: Error,
+    /// It may only have missed results of `run_all` that were filtered out.
+    pub excused: bool,
+}
+
+pub(super) struct Script {
+    fiber: Fiber<Request, Pause, Option<Failure>>,
+    /// `None` before the first offer and after the last.
+    pub offer: Option<Offer>,
+    pub failure: Option<Failure>,
+}
+
+impl Script {
+    /// Runs the file up to its first offer.
+    pub fn start(context: Context, path: PathBuf, name: String, with_tests: bool) -> Self {
+        let fiber = Fiber::new(move |yielder: &Yielder<Request, Pause>, _| {
+            let mut interp = Interp::new(context.library, context.host);
+            interp.process = context.process;
+            *interp.state() = Link {
+                yielder: Some(yielder.into()),
+                is_suite: true,
+                ..Link::default()
+            };
+            let outcome = interp
+                .read_script(&path, &name)
+                .and_then(|source| interp.run_main(&source));
+            let outcome = outcome.and_then(|_| task::finish_pending(&mut interp));
+            let error = outcome.err().filter(|error| *error.kind() != Kind::Exit(0));
+            let excused = interp.state::<Link>().answered_short;
+            let last_offer = offer(&mut interp, &[], with_tests);
+            let failure = error.map(|error| Failure { error, excused });
+            failure.or(last_offer.err().map(|error| Failure {
+                error,
+                excused: false,
+            }))
+        });
+        let mut script = Self {
+            fiber,
+            offer: None,
+            failure: None,
+        };
+        script.resume(Vec::new());
+        script
+    }
+
+    /// Closes the open offer with these results, and runs the file to its next offer or its end.
+    pub fn answer(&mut self, results: Vec<CaseResult>) {
+        if self.offer.is_some() {
+            self.resume(results);
+        }
+    }
+
+    fn resume(&mut self, results: Vec<CaseResult>) {
+        match self.fiber.resume(Request::Answer(results)) {
+            CoroutineResult::Yield(offer) => self.offer = offer,
+            CoroutineResult::Return(failure) => (self.offer, self.failure) = (None, failure),
+        }
+    }
+
+    /// Runs `job` in the file's interpreter and on its stack. An offer must be open.
+    pub fn with<T>(&mut self, job: impl FnOnce(&mut Interp) -> T) -> T {
+        let (mut job, mut outcome) = (Some(job), None);
+        let mut run_once = |interp: &mut Interp| outcome = job.take().map(|job| job(interp));
+        let borrowed: NonNull<dyn FnMut(&mut Interp) + '_> = NonNull::from(&mut run_once);
+        // SAFETY: only the lifetime changes, and the fiber is done with the job when it next pauses.
+        let erased =
+            unsafe { std::mem::transmute::<NonNull<_>, NonNull<dyn FnMut(&mut Interp)>>(borrowed) };
+        self.fiber.resume(Request::Run(erased));
+        outcome.expect("a file with an open offer runs each job")
+    }
+}
+
+impl Drop for Script {
+    /// A fiber must run to its end. After an interrupt, that comes at the script's next step.
+    fn drop(&mut self) {
+        while self.offer.is_some() {
+            self.resume(Vec::new());
+        }
+    }
+}
+
+/// Under a suite runner, gives it the registered cases in place of a counted `run_all`.
+pub fn hand_over(interp: &mut Interp, stages: &[String]) -> Option<Result<Value>> {
+    let results = interp
+        .state::<Link>()
+        .is_suite
+        .then(|| offer(interp, stages, false))?;
+    Some(results.and_then(|results| kiwi_lang::interrupt::check().map(|()| results)))
+}
+
+fn offer(interp: &mut Interp, stages: &[String], with_tests: bool) -> Result<Value> {
+    let mut cases = registry::cases(interp)?;
+    if with_tests {
+        for (name, test) in tester::all_tests(interp) {
+            cases.push(Case::new(
+                &interp.display(&name)?,
+                &test,
+                Options::default(),
+            ));
+        }
+    }
+    let link = interp.state::<Link>();
+    let Some(yielder) = link.yielder.take() else {
+        return Err(Error::new(
+            Kind::InvalidOperation,
+            "a case cannot call `run_all` while a suite measures it",
+        ));
+    };
+    cases
+        .iter_mut()
+        .for_each(|case| link.make_name_unique(case));
+    let expected = cases
+        .iter()
+        .filter(|case| case.options.reason_to_skip(stages).is_none())
+        .count();
+
+    let mut pause = Some(Offer {
+        cases,
+        stages: stages.to_vec(),
+    });
+    let answer = loop {
+        // SAFETY: the yielder belongs to the fiber that owns this interpreter, which is running now.
+        match unsafe { yielder.as_ref() }.suspend(pause.take()) {
+            // SAFETY: `Script::with` keeps the job alive, and waits, until the next pause.
+            Request::Run(mut job) => unsafe { job.as_mut()(interp) },
+            Request::Answer(results) => break results,
+        }
+    };
+    let link = interp.state::<Link>();
+    link.yielder = Some(yielder);
+    link.answered_short |= answer.len() < expected;
+    Ok(results::to_list(&answer))
+}
+
+impl Link {
+    fn make_name_unique(&mut self, case: &mut Case) {
+        let bodies = self.bodies.entry(case.name.clone()).or_default();
+        let index = bodies
+            .iter()
+            .position(|body| body.is(&case.body))
+            .unwrap_or_else(|| {
+                bodies.push(case.body.clone());
+                bodies.len() - 1
+            });
+        if index > 0 {
+            case.name += &format!(" #{}", index + 1);
+        }
+    }
+}
+
+/// An error in a line: its message, and where it was raised.
+pub(super) fn describe(error: &Error) -> String {
+    let message = match error.kind() {
+        Kind::Exit(status) => format!("it exits with status {status}"),
+        _ => error.message().to_owned(),
+    };
+    match error.location() {
+        Some(at) => format!("{message} ({}:{})", at.source.name, at.source.line(at.span)),
+        None => message,
+    }
+}

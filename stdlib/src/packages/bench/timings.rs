@@ -1,0 +1,142 @@
+//! Functions on timings and results that already exist: describing, reading and reporting them.
+
+use kiwi_harness::measure::Timings;
+use kiwi_harness::read::{self, Contents};
+use kiwi_harness::record::Run;
+use kiwi_harness::report::{self as formats, Colour, Format};
+use kiwi_lang::value::List;
+use kiwi_lang::{Error, Kind, Result, Value, View, natives};
+
+use super::{histogram, invalid, results, wrong_type};
+
+natives!(
+    /// A full result for a list of timings or a histogram.
+    fn describe(timings: &Value, #[default("timings")] name: &str) -> Result<Value> {
+        Ok(results::to_hashmap(
+            &from_value(name, timings, "timings")?.into_result(),
+        ))
+    }
+
+    /// Reads timings from a list or table in text, and gives them in milliseconds. `column` is a
+    /// header or a number from 1; `unit` is for values and headers that name none.
+    fn parse(text: &str, column: Option<&Value>, unit: Option<&str>) -> Result<Value> {
+        read_text(text, &read_options(column, unit)?).map_err(invalid)
+    }
+
+    /// Reads a file as `parse` reads text. A saved run gives its results.
+    fn load(
+        #[interp] interp: &mut Interp,
+        path: &str,
+        column: Option<&Value>,
+        unit: Option<&str>,
+    ) -> Result<Value> {
+        let options = read_options(column, unit)?;
+        let text = std::fs::read_to_string(interp.process.resolve(path));
+        let text = text
+            .map_err(|cause| Error::new(Kind::FileRead, format!("cannot read {path}: {cause}")))?;
+        read_text(&text, &options).map_err(|problem| invalid(format!("{path}: {problem}")))
+    }
+
+    /// A result or a list of them as `text`, `json`, `md`, `csv`, `html` or `bmf`.
+    fn report(results: &Value, #[default("text")] format: &str) -> Result<String> {
+        let format: Format = format
+            .parse()
+            .map_err(|cause| invalid(format!("`format` has an {cause}")))?;
+        let entries = results
+            .as_list()
+            .map_or_else(|| vec![results.clone()], List::to_vec);
+        let read = |(index, entry)| results::from_hashmap(entry, &format!("results[{index}]"));
+        let run = Run::new(
+            entries
+                .iter()
+                .enumerate()
+                .map(read)
+                .collect::<Result<_>>()?,
+        );
+        Ok(formats::render(&run, format, Colour::Plain))
+    }
+
+    /// Gives `v` back, in a way that nothing can see through or optimise away.
+    fn black_box(v: Value) -> Value {
+        std::hint::black_box(v)
+    }
+
+    /// Milliseconds to three significant digits, in ns, µs, ms or s.
+    fn human(ms: f64) -> Result<String> {
+        match ms.is_finite() {
+            true => Ok(formats::human(ms)),
+            false => Err(invalid(format!(
+                "`ms` must be a finite number, but is {ms}"
+            ))),
+        }
+    }
+);
+
+/// The finite numbers of a list that is not empty. `what` names it in an error.
+pub fn numbers(list: &List, what: &str) -> Result<Vec<f64>> {
+    if list.is_empty() {
+        return Err(invalid(format!("{what} is empty")));
+    }
+    let mut numbers = Vec::with_capacity(list.len());
+    for (index, item) in list.items().iter().enumerate() {
+        match item.as_number().filter(|number| number.is_finite()) {
+            Some(number) => numbers.push(number),
+            None => {
+                let found = item.describe();
+                return Err(invalid(format!(
+                    "{what}[{index}] must be a finite number, but is {found}"
+                )));
+            }
+        }
+    }
+    Ok(numbers)
+}
+
+/// Reads a list of timings or a histogram.
+pub fn from_value(name: &str, value: &Value, what: &str) -> Result<Timings> {
+    let timings = if let Some(list) = value.as_list() {
+        Timings::from_list(name, &numbers(list, what)?)
+    } else if let Ok(timings) =
+        histogram::with(value, |recorded| Timings::from_histogram(name, recorded))
+    {
+        timings
+    } else {
+        let found = value.describe();
+        return Err(wrong_type(format!(
+            "{what} must be a list of timings or a histogram, but is {found}"
+        )));
+    };
+    timings.ok_or_else(|| invalid(format!("{what} is empty")))
+}
+
+fn read_options(column: Option<&Value>, unit: Option<&str>) -> Result<read::Options> {
+    let column = column.map(|column| match column.view() {
+        View::Str(header) => Ok(header.to_owned()),
+        View::Int(number) => Ok(number.to_string()),
+        _ => Err(wrong_type(format!(
+            "`column` must be a header or a number, but is {}",
+            column.describe()
+        ))),
+    });
+    Ok(read::Options {
+        column: column.transpose()?,
+        unit: unit.map(str::parse).transpose().map_err(invalid)?,
+    })
+}
+
+fn read_text(text: &str, options: &read::Options) -> Result<Value, String> {
+    match read::read(text, options)? {
+        Contents::Timings(timings) => Ok(timings.into_iter().collect()),
+        Contents::Run(run) => Ok(results::to_list(&run.results)),
+        Contents::Commands(commands) => match &commands[..] {
+            [(_, timings)] => Ok(timings.iter().copied().collect()),
+            several => {
+                let names: Vec<&str> = several.iter().map(|(name, _)| name.as_str()).collect();
+                Err(format!(
+                    "there are several commands; choose one with `column`: {}",
+                    names.join(", ")
+                ))
+            }
+        },
+    }
+}
