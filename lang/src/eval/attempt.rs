@@ -48,7 +48,10 @@ pub(crate) struct Try {
 impl Node for Try {
     fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
         let mut outcome = match self.start {
-            Part::Body => self.body.eval(frame, vm).or_else(|_| self.handle(frame, vm)),
+            Part::Body => self
+                .body
+                .eval(frame, vm)
+                .or_else(|_| self.handle(frame, vm)),
             Part::Catch => self.catch.eval(frame, vm),
             Part::Finally => self.restore(frame, vm),
         };
@@ -66,12 +69,18 @@ impl Node for Try {
 impl Try {
     #[inline(never)]
     fn handle(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let error = vm.error.take_if(|error| error.is_catchable()).ok_or(Unwind)?;
+        let error = vm
+            .error
+            .take_if(|error| error.is_catchable())
+            .ok_or(Unwind)?;
         let kind = || Value::from(error.kind().name());
         match self.caught {
             Caught::Nothing => {}
             Caught::Hashmap(slot) => {
-                let entries = vec![("error".into(), kind()), ("message".into(), error.message().into())];
+                let entries = vec![
+                    ("error".into(), kind()),
+                    ("message".into(), error.message().into()),
+                ];
                 slot.set(frame, Table::from_distinct(entries).into());
             }
             Caught::Strings(first, second) => {
@@ -84,7 +93,8 @@ impl Try {
     }
 
     fn yielding(&self, frame: Frame) -> Option<Suspension> {
-        self.suspension.filter(|slots| slots.resume_point.peek(frame).tag != Tag::Null)
+        self.suspension
+            .filter(|slots| slots.resume_point.peek(frame).tag != Tag::Null)
     }
 
     #[inline(never)]
@@ -92,7 +102,10 @@ impl Try {
         let pending = match outcome {
             Ok(yielded) if self.yielding(frame).is_some() => return Ok(yielded),
             Ok(outcome) => Ok(outcome),
-            Err(unwind) => Err(vm.error.take_if(|error| error.is_catchable()).ok_or(unwind)?),
+            Err(unwind) => Err(vm
+                .error
+                .take_if(|error| error.is_catchable())
+                .ok_or(unwind)?),
         };
         let own = finally.eval(frame, vm)?;
         if own.raw().tag == Tag::Done {
@@ -101,7 +114,9 @@ impl Try {
         if let Some(slots) = self.yielding(frame) {
             match pending {
                 Ok(outcome) => slots.outcome.set(frame, outcome),
-                Err(error) => slots.error.set(frame, Opaque::create(Cell::new(Some(error)))),
+                Err(error) => slots
+                    .error
+                    .set(frame, Opaque::create(Cell::new(Some(error)))),
             }
         }
         Ok(own)
@@ -109,9 +124,14 @@ impl Try {
 
     #[cold]
     fn restore(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let slots = self.suspension.expect("only a generator starts in `finally`");
+        let slots = self
+            .suspension
+            .expect("only a generator starts in `finally`");
         let saved = slots.error.read(frame);
-        let error = saved.as_opaque().and_then(Opaque::get).and_then(Cell::<Option<Error>>::take);
+        let error = saved
+            .as_opaque()
+            .and_then(Opaque::get)
+            .and_then(Cell::<Option<Error>>::take);
         match error {
             Some(error) => Err(vm.park(error)),
             None => Ok(slots.outcome.read(frame)),

@@ -53,7 +53,8 @@ impl<S: Symbol> Operator for S {
     unsafe fn quick(self, left: Raw, right: Raw) -> Raw {
         if matches!(self.op(), BinaryOp::Equal | BinaryOp::NotEqual) {
             // Null, booleans and short strings are as common here as numbers.
-            let is_plain = |value: Raw| value.tag as u64 <= Tag::Native as u64 && value.tag != Tag::Float;
+            let is_plain =
+                |value: Raw| value.tag as u64 <= Tag::Native as u64 && value.tag != Tag::Float;
             if is_plain(left) && is_plain(right) {
                 return operators::compare(self.op(), left == right, true);
             }

@@ -72,7 +72,9 @@ impl Supply for Operands<'_> {
         for (index, operand) in self.0.iter().enumerate() {
             // SAFETY: there is room, and the first `index` are written.
             unsafe {
-                let value = operand.get(self.1, vm).inspect_err(|_| abandon(target, 0, index))?;
+                let value = operand
+                    .get(self.1, vm)
+                    .inspect_err(|_| abandon(target, 0, index))?;
                 target.slot(index).write(value);
             }
         }
@@ -146,10 +148,14 @@ pub(crate) fn enter<const GIVES_RECEIVER: bool>(
                 frame.slot(index).write_volatile(Value::NULL);
             }
             for (index, capture) in closure.captures.iter().enumerate() {
-                frame.slot(code.first_capture + index).write(capture.clone());
+                frame
+                    .slot(code.first_capture + index)
+                    .write(capture.clone());
             }
         }
-        arguments.write(frame, vm).inspect_err(|_| abandon(frame, count, code.frame_size))?;
+        arguments
+            .write(frame, vm)
+            .inspect_err(|_| abandon(frame, count, code.frame_size))?;
         let outcome = code.entry.eval(frame, vm);
         release(frame, GIVES_RECEIVER.into(), code.frame_size);
         if GIVES_RECEIVER {
@@ -202,7 +208,12 @@ pub(crate) fn invoke(callee: &Value, arguments: impl Supply, vm: &mut Interp, sp
 }
 
 #[inline(never)]
-pub(crate) fn invoke_other(callee: &Value, arguments: impl Supply, vm: &mut Interp, span: Span) -> Flow {
+pub(crate) fn invoke_other(
+    callee: &Value,
+    arguments: impl Supply,
+    vm: &mut Interp,
+    span: Span,
+) -> Flow {
     if let Some(native) = callee.as_native() {
         return enter_native(native, false, arguments, vm, span);
     }
@@ -215,11 +226,25 @@ pub(crate) fn invoke_other(callee: &Value, arguments: impl Supply, vm: &mut Inte
 
 /// `Name(…)` and `Name.new(…)`. The caller keeps `class` alive.
 #[inline(never)]
-pub(crate) fn construct(class: &Class, arguments: impl Supply, vm: &mut Interp, span: Span) -> Flow {
-    let constructor = class.method(Selector::NEW).filter(|_| !class.definition.is_abstract);
-    let Some((closure, code)) = constructor.and_then(|new| direct(new, 1 + arguments.count())) else {
+pub(crate) fn construct(
+    class: &Class,
+    arguments: impl Supply,
+    vm: &mut Interp,
+    span: Span,
+) -> Flow {
+    let constructor = class
+        .method(Selector::NEW)
+        .filter(|_| !class.definition.is_abstract);
+    let Some((closure, code)) = constructor.and_then(|new| direct(new, 1 + arguments.count()))
+    else {
         let arguments = arguments.collect(vm)?;
         return vm.construct_general(class, arguments, span);
     };
-    enter::<true>(closure, code, WithReceiver(Object::create(class), arguments), vm, span)
+    enter::<true>(
+        closure,
+        code,
+        WithReceiver(Object::create(class), arguments),
+        vm,
+        span,
+    )
 }

@@ -68,7 +68,12 @@ impl Prototype {
 
     pub fn signature(&self) -> Signature {
         let function = &self.function;
-        let describe = |parameter: &Declaration| (parameter.variable.name.to_string(), parameter.value.is_some());
+        let describe = |parameter: &Declaration| {
+            (
+                parameter.variable.name.to_string(),
+                parameter.value.is_some(),
+            )
+        };
         Signature {
             name: function.name.as_deref().map(String::from),
             parameters: function.parameters.iter().map(describe).collect(),

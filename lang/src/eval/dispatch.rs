@@ -32,10 +32,15 @@ impl Arguments {
 
     fn arranged(self, function: &str, parameters: &[(&str, bool)]) -> Result<Vec<Value>> {
         let unnamed = std::iter::repeat_n(None, self.positional.len());
-        let names: Vec<_> = unnamed.chain(self.named.iter().map(|(name, _)| Some(&**name))).collect();
+        let names: Vec<_> = unnamed
+            .chain(self.named.iter().map(|(name, _)| Some(&**name)))
+            .collect();
         let positions = positions(function, parameters, &names)?;
         let mut arranged = vec![Value::NULL; positions.iter().max().map_or(0, |last| last + 1)];
-        let values = self.positional.into_iter().chain(self.named.into_iter().map(|(_, value)| value));
+        let values = self
+            .positional
+            .into_iter()
+            .chain(self.named.into_iter().map(|(_, value)| value));
         for (position, value) in positions.into_iter().zip(values) {
             arranged[position] = value;
         }
@@ -45,18 +50,33 @@ impl Arguments {
 
 /// Where each argument goes. Named ones are placed first; the others fill the free parameters from the left.
 /// A parameter is its name and whether it may be left out.
-pub(crate) fn positions(function: &str, parameters: &[(&str, bool)], names: &[Option<&str>]) -> Result<Vec<usize>> {
+pub(crate) fn positions(
+    function: &str,
+    parameters: &[(&str, bool)],
+    names: &[Option<&str>],
+) -> Result<Vec<usize>> {
     let mut free = (0..).filter(|&position| {
-        parameters.get(position).is_none_or(|(name, _)| !names.contains(&Some(name)))
+        parameters
+            .get(position)
+            .is_none_or(|(name, _)| !names.contains(&Some(name)))
     });
     let mut place = |name: Option<&str>| match name {
         None => Ok(free.next().unwrap_or_default()),
-        Some(name) => parameters.iter().position(|known| known.0 == name).ok_or_else(|| {
-            let error = Error::new(Kind::Runtime, format!("`{function}` has no parameter `{name}`"));
-            error.suggesting(name, parameters.iter().map(|known| known.0))
-        }),
+        Some(name) => parameters
+            .iter()
+            .position(|known| known.0 == name)
+            .ok_or_else(|| {
+                let error = Error::new(
+                    Kind::Runtime,
+                    format!("`{function}` has no parameter `{name}`"),
+                );
+                error.suggesting(name, parameters.iter().map(|known| known.0))
+            }),
     };
-    let positions = names.iter().map(|&name| place(name)).collect::<Result<Vec<_>>>()?;
+    let positions = names
+        .iter()
+        .map(|&name| place(name))
+        .collect::<Result<Vec<_>>>()?;
     for (position, (name, is_optional)) in parameters.iter().enumerate() {
         if !is_optional && !positions.contains(&position) {
             let message = format!("`{function}` needs a value for `{name}`");
@@ -71,11 +91,22 @@ pub(crate) fn parameters_of(closure: &Closure) -> Vec<(&str, bool)> {
     let function = &closure.prototype.function;
     let declared = function.parameters.iter();
     let declared = declared.map(|parameter| (&*parameter.variable.name, parameter.value.is_some()));
-    function.scope.is_method.then_some(("@", true)).into_iter().chain(declared).collect()
+    function
+        .scope
+        .is_method
+        .then_some(("@", true))
+        .into_iter()
+        .chain(declared)
+        .collect()
 }
 
 impl Interp {
-    pub(crate) fn call_general(&mut self, callee: &Value, arguments: Arguments, span: Span) -> Flow {
+    pub(crate) fn call_general(
+        &mut self,
+        callee: &Value,
+        arguments: Arguments,
+        span: Span,
+    ) -> Flow {
         self.check_depth(span)?;
         if let Some(closure) = callee.downcast::<Closure>() {
             return self.call_closure(closure, arguments, span);
@@ -99,7 +130,10 @@ impl Interp {
         let mut slots = if arguments.named.is_empty() {
             arguments.positional
         } else {
-            self.check(arguments.arranged(&code.title, &parameters_of(closure)), span)?
+            self.check(
+                arguments.arranged(&code.title, &parameters_of(closure)),
+                span,
+            )?
         };
         let declared = usize::from(function.scope.is_method) + function.parameters.len();
         let extra = slots.split_off(declared.min(slots.len()));
@@ -122,17 +156,30 @@ impl Interp {
         outcome.map_err(|_| self.leave(&code, span))
     }
 
-    fn call_native_by_name(&mut self, native: &'static Native, arguments: Arguments) -> Result<Value> {
+    fn call_native_by_name(
+        &mut self,
+        native: &'static Native,
+        arguments: Arguments,
+    ) -> Result<Value> {
         if arguments.named.is_empty() {
             return self.call_native(native, &arguments.positional);
         }
-        let parameters = native.parameters.iter().filter(|parameter| parameter.presence != Presence::Rest);
-        let parameters: Vec<_> = parameters.map(|parameter| (parameter.name, !parameter.is_required())).collect();
+        let parameters = native
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.presence != Presence::Rest);
+        let parameters: Vec<_> = parameters
+            .map(|parameter| (parameter.name, !parameter.is_required()))
+            .collect();
         self.call_native(native, &arguments.arranged(native.name, &parameters)?)
     }
 
     #[inline(always)]
-    pub(crate) fn call_native(&mut self, native: &'static Native, arguments: &[Value]) -> Result<Value> {
+    pub(crate) fn call_native(
+        &mut self,
+        native: &'static Native,
+        arguments: &[Value],
+    ) -> Result<Value> {
         if self.is_profiling {
             return self.call_tracked(native, arguments);
         }
@@ -146,9 +193,17 @@ impl Interp {
         profile::within(index, true, || (native.call)(self, arguments))
     }
 
-    pub(crate) fn construct_general(&mut self, class: &Class, arguments: Arguments, span: Span) -> Flow {
+    pub(crate) fn construct_general(
+        &mut self,
+        class: &Class,
+        arguments: Arguments,
+        span: Span,
+    ) -> Flow {
         if class.definition.is_abstract {
-            let message = format!("`{}` is abstract, so it has no objects of its own", class.name());
+            let message = format!(
+                "`{}` is abstract, so it has no objects of its own",
+                class.name()
+            );
             return Err(self.fail(Error::new(Kind::AbstractInstantiation, message), span));
         }
         let object = Object::create(class);
@@ -161,6 +216,10 @@ impl Interp {
 
 #[cold]
 fn not_callable(callee: &Value) -> Error {
-    let kind = if callee.is_null() { Kind::FunctionUndefined } else { Kind::InvalidOperation };
+    let kind = if callee.is_null() {
+        Kind::FunctionUndefined
+    } else {
+        Kind::InvalidOperation
+    };
     Error::new(kind, format!("cannot call {}", callee.describe())).with_label("not a function")
 }

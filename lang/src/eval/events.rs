@@ -23,22 +23,42 @@ pub(crate) struct Events {
 }
 
 impl Events {
-    pub fn add(&mut self, pattern: &Name, function: Value, priority: i64, once: bool) -> Result<()> {
+    pub fn add(
+        &mut self,
+        pattern: &Name,
+        function: Value,
+        priority: i64,
+        once: bool,
+    ) -> Result<()> {
         if !function.is_function() {
-            let message = format!("an event handler must be a function, but got {}", function.describe());
+            let message = format!(
+                "an event handler must be a function, but got {}",
+                function.describe()
+            );
             return Err(Error::new(Kind::InvalidOperation, message));
         }
         self.added += 1;
         let handlers = self.handlers.entry(pattern.clone()).or_default();
         let position = handlers.partition_point(|handler| handler.priority >= priority);
         let serial = self.added;
-        handlers.insert(position, Handler { function, priority, once, serial });
+        handlers.insert(
+            position,
+            Handler {
+                function,
+                priority,
+                once,
+                serial,
+            },
+        );
         Ok(())
     }
 
     pub fn remove(&mut self, pattern: &Value, only: Option<Value>) -> Result<()> {
         if let Some(handlers) = self.handlers.get_mut(event_name(pattern)?) {
-            handlers.retain(|handler| only.as_ref().is_some_and(|only| !only.is(&handler.function)));
+            handlers.retain(|handler| {
+                only.as_ref()
+                    .is_some_and(|only| !only.is(&handler.function))
+            });
         }
         Ok(())
     }
@@ -53,7 +73,10 @@ impl Events {
 
 fn event_name(name: &Value) -> Result<&str> {
     name.as_str().ok_or_else(|| {
-        let message = format!("an event's name must be a string, but got {}", name.describe());
+        let message = format!(
+            "an event's name must be a string, but got {}",
+            name.describe()
+        );
         Error::new(Kind::InvalidOperation, message)
     })
 }
@@ -61,7 +84,9 @@ fn event_name(name: &Value) -> Result<&str> {
 /// `*` stands for any characters but `.`.
 fn matches(pattern: &str, name: &str) -> bool {
     let mut parts = name.split('.');
-    let all_fit = pattern.split('.').all(|pattern| parts.next().is_some_and(|part| part_matches(pattern, part)));
+    let all_fit = pattern
+        .split('.')
+        .all(|pattern| parts.next().is_some_and(|part| part_matches(pattern, part)));
     all_fit && parts.next().is_none()
 }
 
@@ -82,7 +107,11 @@ impl Interp {
         let name = event_name(name)?;
         let (mut results, mut first_failure) = (Vec::new(), None);
         for pattern in 0..self.events.handlers.len() {
-            let entry = self.events.handlers.get_index(pattern).filter(|entry| matches(entry.0, name));
+            let entry = self
+                .events
+                .handlers
+                .get_index(pattern)
+                .filter(|entry| matches(entry.0, name));
             for handler in entry.map(|entry| entry.1.clone()).unwrap_or_default() {
                 if handler.once && !self.events.claim(pattern, handler.serial) {
                     continue;
@@ -90,13 +119,17 @@ impl Interp {
                 match self.call_with(&handler.function, arguments.clone()) {
                     Ok(result) => results.push(result),
                     // Going on after the stack has run out would take exponential time.
-                    Err(error) if !error.is_catchable() || error.is_too_deep() => return Err(error),
+                    Err(error) if !error.is_catchable() || error.is_too_deep() => {
+                        return Err(error);
+                    }
                     Err(error) => first_failure = first_failure.or(Some(error)),
                 }
             }
         }
         match first_failure {
-            Some(error) => Err(error.wrapped(Kind::Event, &format!("a handler of `{name}` failed"))),
+            Some(error) => {
+                Err(error.wrapped(Kind::Event, &format!("a handler of `{name}` failed")))
+            }
             None => Ok(results.into()),
         }
     }

@@ -71,7 +71,10 @@ impl Globals {
         }
         let value = match name {
             "global" => Some(Table::new().into()),
-            _ => library.function(name).map(Value::from).or_else(|| (library.other_global)(name)?.ok()),
+            _ => library
+                .function(name)
+                .map(Value::from)
+                .or_else(|| (library.other_global)(name)?.ok()),
         };
         let global = Rc::new(Global {
             value: UnsafeCell::new(value.unwrap_or(Value::scalar(Raw::UNSET))),
@@ -86,12 +89,16 @@ impl Globals {
     /// A reference to the package, which exists from now on.
     pub fn declare_package(&mut self, name: &str) -> Value {
         let reference = self.packages.entry(name.into());
-        reference.or_insert_with_key(|name| PackageRef::create(name.clone())).clone()
+        reference
+            .or_insert_with_key(|name| PackageRef::create(name.clone()))
+            .clone()
     }
 
     /// Functions hold the slots that they use, so the slots must let go of the functions first.
     pub fn clear(&mut self) {
-        self.slots.values().for_each(|global| global.set(Value::NULL));
+        self.slots
+            .values()
+            .for_each(|global| global.set(Value::NULL));
     }
 }
 
@@ -121,7 +128,10 @@ impl GlobalUse {
         let name = &self.global.name;
         let found = self.find().or_else(|| {
             let nested = self.in_packages.iter().map(|member| &member.name);
-            nested.chain([name]).filter(|_| !self.is_called).find_map(|name| vm.package(name))
+            nested
+                .chain([name])
+                .filter(|_| !self.is_called)
+                .find_map(|name| vm.package(name))
         });
         let found = found.or_else(|| bind(self.this?.read(frame), name, vm));
         found.ok_or_else(|| vm.fail(vm.undefined(name, &self.locals), self.span))
@@ -130,7 +140,11 @@ impl GlobalUse {
 
 /// The method of this name as a function that remembers its object.
 fn bind(this: Value, name: &str, vm: &mut Interp) -> Option<Value> {
-    let method = this.as_object()?.class().method(vm.selectors.get(name))?.clone();
+    let method = this
+        .as_object()?
+        .class()
+        .method(vm.selectors.get(name))?
+        .clone();
     let call = |vm: &mut Interp, held: &[Value], arguments: Arguments| {
         vm.call_with(&held[0], arguments.after(held[1].clone()))
     };
@@ -142,7 +156,9 @@ impl Interp {
     pub(crate) fn slot_of(&mut self, name: &str) -> Rc<Global> {
         let global = self.globals.get(name, self.library());
         if !global.is_set() {
-            let bare = name.rsplit_once("::").filter(|(package, _)| self.library().package(package).is_some());
+            let bare = name
+                .rsplit_once("::")
+                .filter(|(package, _)| self.library().package(package).is_some());
             let class = self.library_struct(bare.map_or(name, |(_, bare)| bare));
             if !class.is_null() {
                 global.set(class);
@@ -165,10 +181,21 @@ impl Interp {
         let library = self.library();
         let own = self.globals.slots.values().filter(|global| global.is_set());
         let mut names: Vec<Name> = own.map(|global| global.name.clone()).collect();
-        names.extend(library.functions.iter().copied().flatten().map(|native| native.name.into()));
+        names.extend(
+            library
+                .functions
+                .iter()
+                .copied()
+                .flatten()
+                .map(|native| native.name.into()),
+        );
         names.extend(library.structs.iter().map(|module| module.name.into()));
         for package in library.packages {
-            names.extend(package.functions().map(|native| format!("{}::{}", package.name, native.name).into()));
+            names.extend(
+                package
+                    .functions()
+                    .map(|native| format!("{}::{}", package.name, native.name).into()),
+            );
         }
         names.sort_unstable();
         names.dedup();
@@ -178,7 +205,11 @@ impl Interp {
     /// A reference to the package of this name, if there is one.
     pub(crate) fn package(&mut self, name: &str) -> Option<Value> {
         let known = self.globals.packages.get(name).cloned();
-        known.or_else(|| self.library().package(name).map(|_| self.globals.declare_package(name)))
+        known.or_else(|| {
+            self.library()
+                .package(name)
+                .map(|_| self.globals.declare_package(name))
+        })
     }
 
     fn member_slot(&mut self, owner: &Value, name: &Value, action: &str) -> Result<Rc<Global>> {
@@ -201,24 +232,39 @@ impl Interp {
     }
 
     #[cold]
-    pub(crate) fn set_package_member(&mut self, owner: &Value, name: &Value, value: Value) -> Result<()> {
+    pub(crate) fn set_package_member(
+        &mut self,
+        owner: &Value,
+        name: &Value,
+        value: Value,
+    ) -> Result<()> {
         self.member_slot(owner, name, "set")?.assign(value)
     }
 
     #[cold]
     fn undefined(&self, name: &str, locals: &[Name]) -> Error {
         let (package, bare) = name.rsplit_once("::").unwrap_or(("", name));
-        let is_declared = self.globals.packages.contains_key(package) && self.library().package(package).is_none();
-        if let Some(Err(out_of_scope)) = (self.library().other_global)(name).filter(|_| !is_declared) {
+        let is_declared = self.globals.packages.contains_key(package)
+            && self.library().package(package).is_none();
+        if let Some(Err(out_of_scope)) =
+            (self.library().other_global)(name).filter(|_| !is_declared)
+        {
             return out_of_scope;
         }
-        let error = Error::new(Kind::VariableUndefined, format!("`{name}` is not defined")).with_label("unknown name");
+        let error = Error::new(Kind::VariableUndefined, format!("`{name}` is not defined"))
+            .with_label("unknown name");
         let names = self.global_names();
-        if let Some(elsewhere) = names.iter().find(|known| known.rsplit("::").next() == Some(bare)) {
+        if let Some(elsewhere) = names
+            .iter()
+            .find(|known| known.rsplit("::").next() == Some(bare))
+        {
             return error.with_help(format!("did you mean `{elsewhere}`?"));
         }
         let prefix = format!("{package}::");
-        let siblings: Vec<&str> = names.iter().filter_map(|known| known.strip_prefix(&prefix)).collect();
+        let siblings: Vec<&str> = names
+            .iter()
+            .filter_map(|known| known.strip_prefix(&prefix))
+            .collect();
         if !siblings.is_empty() {
             return error.suggesting(bare, siblings);
         }

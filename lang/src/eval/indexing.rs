@@ -23,7 +23,9 @@ pub(crate) fn write(target: &Value, index: &Value, value: Value) -> Result<()> {
     if let Some(map) = target.as_map() {
         return map.insert(index.clone(), value).map(drop);
     }
-    let list = target.as_list().ok_or_else(|| unsupported("assign to an index of", target))?;
+    let list = target
+        .as_list()
+        .ok_or_else(|| unsupported("assign to an index of", target))?;
     if !list.set(position(target, index)?, value) {
         return Err(out_of_range(target, index));
     }
@@ -55,7 +57,9 @@ fn size(target: &Value) -> Option<usize> {
 
 #[cold]
 fn out_of_range(target: &Value, index: &Value) -> Error {
-    let index = index.as_int().unwrap_or(index.as_float().unwrap_or_default().round_ties_even() as i64);
+    let index = index
+        .as_int()
+        .unwrap_or(index.as_float().unwrap_or_default().round_ties_even() as i64);
     let size = size(target).unwrap_or_default();
     let (whole, part) = match target.view() {
         View::List(_) => ("list", "item"),
@@ -66,15 +70,24 @@ fn out_of_range(target: &Value, index: &Value) -> Error {
     let message = format!("index {index} is outside a {whole} of {size} {part}{plural}");
     let help = match (index, size) {
         (_, 0) => format!("the {whole} is empty"),
-        (..0, _) => format!("indexes do not count from the end; the last {part} is at {}", size - 1),
-        _ => format!("the first {part} is at index 0, and the last at {}", size - 1),
+        (..0, _) => format!(
+            "indexes do not count from the end; the last {part} is at {}",
+            size - 1
+        ),
+        _ => format!(
+            "the first {part} is at index 0, and the last at {}",
+            size - 1
+        ),
     };
     Error::new(Kind::Index, message).with_help(help)
 }
 
 #[cold]
 fn unsupported(action: &str, target: &Value) -> Error {
-    Error::new(Kind::InvalidOperation, format!("cannot {action} {}", target.describe()))
+    Error::new(
+        Kind::InvalidOperation,
+        format!("cannot {action} {}", target.describe()),
+    )
 }
 
 /// Start, stop and step, with the defaults for a sequence of this size.
@@ -91,8 +104,16 @@ fn bounds(parts: &[Option<Value>; 3], size: i64) -> Result<[i64; 3]> {
     if step == 0 {
         return Err(Error::new(Kind::Index, "the step of a slice cannot be 0"));
     }
-    let start = if start < 0 { (start + size).max(0) } else { start };
-    let stop = if stop < 0 { stop + size } else { stop.min(size) };
+    let start = if start < 0 {
+        (start + size).max(0)
+    } else {
+        start
+    };
+    let stop = if stop < 0 {
+        stop + size
+    } else {
+        stop.min(size)
+    };
     Ok([start, stop, step])
 }
 
@@ -110,13 +131,24 @@ pub(crate) fn read_slice(target: &Value, parts: &[Option<Value>; 3]) -> Result<V
         stop = if stop == size { -1 } else { stop };
         start = if start == 0 { size - 1 } else { start };
     }
-    let is_wanted = |&index: &i64| if step > 0 { index < stop } else { index >= stop };
-    let positions = stride(start, step, size).take_while(is_wanted).map(|index| index as usize);
+    let is_wanted = |&index: &i64| {
+        if step > 0 {
+            index < stop
+        } else {
+            index >= stop
+        }
+    };
+    let positions = stride(start, step, size)
+        .take_while(is_wanted)
+        .map(|index| index as usize);
 
     if let Some(text) = target.as_text() {
         return Ok(match run {
             Some(run) => text.slice(run).into(),
-            None => positions.filter_map(|at| text.char_at(at)).collect::<String>().into(),
+            None => positions
+                .filter_map(|at| text.char_at(at))
+                .collect::<String>()
+                .into(),
         });
     }
     if let Some(bytes) = target.as_bytes() {
@@ -131,7 +163,11 @@ pub(crate) fn read_slice(target: &Value, parts: &[Option<Value>; 3]) -> Result<V
     })
 }
 
-pub(crate) fn write_slice(target: &Value, parts: &[Option<Value>; 3], source: &Value) -> Result<()> {
+pub(crate) fn write_slice(
+    target: &Value,
+    parts: &[Option<Value>; 3],
+    source: &Value,
+) -> Result<()> {
     let (Some(list), Some(source)) = (target.as_list(), source.as_list()) else {
         return Ok(());
     };
@@ -144,7 +180,11 @@ pub(crate) fn write_slice(target: &Value, parts: &[Option<Value>; 3], source: &V
         list.rearrange(|all| all[start as usize..].rotate_right(count));
         return Ok(());
     }
-    let stop = if step == 1 || (step < 0 && stop == size) { -1 } else { stop };
+    let stop = if step == 1 || (step < 0 && stop == size) {
+        -1
+    } else {
+        stop
+    };
     let positions = stride(start, step, size).take_while(|&index| index != stop);
     for (index, item) in positions.zip(items) {
         list.set(index as usize, item);

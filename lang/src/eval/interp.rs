@@ -57,8 +57,15 @@ impl Caller {
     }
 
     #[inline(always)]
-    pub fn call<const N: usize>(&mut self, interp: &mut Interp, arguments: [Value; N]) -> Result<Value> {
-        interp.enter(#[inline(always)] |vm| call::invoke(&self.0, arguments, vm, Span::default()))
+    pub fn call<const N: usize>(
+        &mut self,
+        interp: &mut Interp,
+        arguments: [Value; N],
+    ) -> Result<Value> {
+        interp.enter(
+            #[inline(always)]
+            |vm| call::invoke(&self.0, arguments, vm, Span::default()),
+        )
     }
 }
 
@@ -103,7 +110,9 @@ impl Interp {
     pub fn state<T: Any + Default>(&mut self) -> &mut T {
         let state = self.states.entry(TypeId::of::<T>());
         let state = state.or_insert_with(|| Box::new(T::default()));
-        state.downcast_mut().expect("states are stored by their type")
+        state
+            .downcast_mut()
+            .expect("states are stored by their type")
     }
 
     /// Writes the script's output, unless it is muted.
@@ -139,7 +148,12 @@ impl Interp {
     }
 
     /// `receiver.name(arguments)`. The name is looked up on each call.
-    pub fn call_method(&mut self, receiver: &Value, name: &str, arguments: &[Value]) -> Result<Value> {
+    pub fn call_method(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let selector = self.selectors.get(name);
         let target = self.find_method(receiver, name, selector)?;
         let arguments = arguments.to_vec().into();
@@ -184,7 +198,11 @@ impl Interp {
         let outer_limit = mem::replace(&mut self.stack_limit, stack::limit());
         let outcome = work(self);
         self.stack_limit = outer_limit;
-        outcome.map_err(|Unwind| self.error.take().expect("an unwinding call has parked its error"))
+        outcome.map_err(|Unwind| {
+            self.error
+                .take()
+                .expect("an unwinding call has parked its error")
+        })
     }
 
     #[inline(always)]
@@ -201,12 +219,22 @@ impl Interp {
     #[cold]
     #[inline(never)]
     pub(super) fn fail(&mut self, error: Error, span: Span) -> Unwind {
-        self.park(if span == Span::default() { error } else { error.at(span) })
+        self.park(if span == Span::default() {
+            error
+        } else {
+            error.at(span)
+        })
     }
 
     #[cold]
     #[inline(never)]
-    pub(super) fn fail_in_native(&mut self, native: &Native, is_method: bool, error: Error, span: Span) -> Unwind {
+    pub(super) fn fail_in_native(
+        &mut self,
+        native: &Native,
+        is_method: bool,
+        error: Error,
+        span: Span,
+    ) -> Unwind {
         if is_method && *error.kind() == Kind::ParameterTypeMismatch && error.location().is_none() {
             let kind = (self.library.method_fault)(native.name, Fault::ArgumentType);
             return self.fail(error.with_kind(kind), span);
@@ -218,7 +246,10 @@ impl Interp {
     #[cold]
     #[inline(never)]
     pub(super) fn leave(&mut self, code: &Code, span: Span) -> Unwind {
-        let mut error = self.error.take().expect("an unwinding body has parked its error");
+        let mut error = self
+            .error
+            .take()
+            .expect("an unwinding body has parked its error");
         error.leave(&code.title, &code.source, code.span);
         self.fail(error, span)
     }

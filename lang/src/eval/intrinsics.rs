@@ -9,7 +9,13 @@ use super::sites::MethodSite;
 use crate::value::{List, Map, Raw, Value};
 
 #[inline(never)]
-pub(crate) fn call_as_usual(site: &MethodSite, receiver: Value, arguments: &[AnyOperand], frame: Frame, vm: &mut Interp) -> Flow {
+pub(crate) fn call_as_usual(
+    site: &MethodSite,
+    receiver: Value,
+    arguments: &[AnyOperand],
+    frame: Frame,
+    vm: &mut Interp,
+) -> Flow {
     site.call(receiver, Operands(arguments, frame), vm)
 }
 
@@ -70,7 +76,14 @@ impl<Receiver: Operand> Action for Push<Receiver> {
     fn perform(&self, frame: Frame, vm: &mut Interp) -> Flow<()> {
         let receiver = self.receiver.get(frame, vm)?;
         let Some(list) = receiver.as_list() else {
-            return call_as_usual(&self.site, receiver, std::slice::from_ref(&self.item), frame, vm).map(drop);
+            return call_as_usual(
+                &self.site,
+                receiver,
+                std::slice::from_ref(&self.item),
+                frame,
+                vm,
+            )
+            .map(drop);
         };
         let item = self.item.get(frame, vm)?;
         match list.push_in_place(item) {
@@ -87,17 +100,32 @@ fn push_copy(list: &List, item: Value, site: &MethodSite, vm: &mut Interp) -> Fl
 
 /// `receiver.pop()` and, with `FROM_FRONT`, `receiver.shift()`.
 #[inline(always)]
-pub(crate) fn take_end<const FROM_FRONT: bool>(receiver: Value, site: &MethodSite, frame: Frame, vm: &mut Interp) -> Flow {
+pub(crate) fn take_end<const FROM_FRONT: bool>(
+    receiver: Value,
+    site: &MethodSite,
+    frame: Frame,
+    vm: &mut Interp,
+) -> Flow {
     let Some(list) = receiver.as_list() else {
         return call_as_usual(site, receiver, &[], frame, vm);
     };
-    let item = if FROM_FRONT { list.remove(0) } else { list.pop() };
+    let item = if FROM_FRONT {
+        list.remove(0)
+    } else {
+        list.pop()
+    };
     vm.check(Value::from(item).into_copy(), site.span)
 }
 
 /// `receiver.has_key(key)`
 #[inline(always)]
-pub(crate) fn has_key(receiver: Value, key: &AnyOperand, site: &MethodSite, frame: Frame, vm: &mut Interp) -> Flow {
+pub(crate) fn has_key(
+    receiver: Value,
+    key: &AnyOperand,
+    site: &MethodSite,
+    frame: Frame,
+    vm: &mut Interp,
+) -> Flow {
     let Some(map) = receiver.as_map() else {
         return call_as_usual(site, receiver, std::slice::from_ref(key), frame, vm);
     };

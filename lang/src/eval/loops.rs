@@ -20,14 +20,24 @@ pub(crate) struct Rounds {
 impl Rounds {
     /// Runs the body for as long as `advance` says, then goes on.
     #[inline(always)]
-    fn run(&self, frame: Frame, vm: &mut Interp, advance: impl FnMut(&mut Interp) -> Flow<bool>) -> Flow {
+    fn run(
+        &self,
+        frame: Frame,
+        vm: &mut Interp,
+        advance: impl FnMut(&mut Interp) -> Flow<bool>,
+    ) -> Flow {
         let outcome = self.repeat(frame, vm, advance)?;
         self.finish(outcome, frame, vm)
     }
 
     /// Gives `BREAK` when the loop is over, or else what the body returned.
     #[inline(always)]
-    fn repeat(&self, frame: Frame, vm: &mut Interp, mut advance: impl FnMut(&mut Interp) -> Flow<bool>) -> Flow {
+    fn repeat(
+        &self,
+        frame: Frame,
+        vm: &mut Interp,
+        mut advance: impl FnMut(&mut Interp) -> Flow<bool>,
+    ) -> Flow {
         while advance(vm)? {
             let outcome = self.body.eval(frame, vm);
             if !matches!(&outcome, Ok(outcome) if outcome.raw().tag == Tag::Done) {
@@ -62,7 +72,12 @@ pub(crate) struct While<Condition> {
 impl<Condition: Operand> Node for While<Condition> {
     #[inline(always)]
     fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        self.rounds.run(frame, vm, #[inline(always)] |vm| test(&self.condition, frame, vm))
+        self.rounds.run(
+            frame,
+            vm,
+            #[inline(always)]
+            |vm| test(&self.condition, frame, vm),
+        )
     }
 }
 
@@ -127,7 +142,11 @@ impl Cursor {
         Cursor {
             extent: source.as_map().map(|map| map.keys()).into(),
             // An integer here would mean counting.
-            source: if source.as_int().is_some() { Value::NULL } else { source },
+            source: if source.as_int().is_some() {
+                Value::NULL
+            } else {
+                source
+            },
             position: 0.into(),
             rounds: 0.into(),
         }
@@ -135,7 +154,12 @@ impl Cursor {
 
     /// The next values of the two loop variables. The second is null unless it is wanted.
     #[inline(always)]
-    fn advance(&mut self, wants_second: bool, vm: &mut Interp, span: Span) -> Flow<Option<(Value, Value)>> {
+    fn advance(
+        &mut self,
+        wants_second: bool,
+        vm: &mut Interp,
+        span: Span,
+    ) -> Flow<Option<(Value, Value)>> {
         let round = self.rounds.raw().bits as usize;
         let position = self.position.raw().bits as i64;
         self.rounds = (round + 1).into();
@@ -160,7 +184,11 @@ impl Cursor {
                 let Some(key) = self.extent.as_list().and_then(|keys| keys.get(round)) else {
                     return Ok(None);
                 };
-                let value = if wants_second { map.get_near(round, &key) } else { Ok(None) };
+                let value = if wants_second {
+                    map.get_near(round, &key)
+                } else {
+                    Ok(None)
+                };
                 return Ok(Some((key, vm.check(value, span)?.into())));
             }
             _ => None,
@@ -181,7 +209,9 @@ pub(crate) struct Header {
 /// The numbers that a `repeat` counts through, if any.
 #[inline]
 fn repetitions(count: &Value) -> Result<Option<(i64, i64, i64)>> {
-    let last = count.as_int().or(count.as_float().map(|count| count as i64));
+    let last = count
+        .as_int()
+        .or(count.as_float().map(|count| count as i64));
     let last = last.ok_or_else(|| {
         let message = format!("`repeat` needs a number, but got {}", count.describe());
         Error::new(Kind::Conversion, message)
@@ -235,28 +265,45 @@ impl For {
     /// Counting and lists keep their state in registers, which halves the cost of a round.
     #[inline(never)]
     fn repeat(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let Header { first: variable, second, .. } = &self.header;
+        let Header {
+            first: variable,
+            second,
+            ..
+        } = &self.header;
         let mut cursor = self.header.start(frame, vm)?;
         if let (Some(step), None) = (cursor.source.as_int(), second) {
             let mut number = cursor.position.raw().bits as i64;
             let end = (cursor.extent.raw().bits as i64).wrapping_add(step);
             let mut is_first = true;
-            return self.rounds.repeat(frame, vm, #[inline(always)] |_| {
-                if number == end && !is_first {
-                    return Ok(false);
-                }
-                variable.set(frame, number.into());
-                (number, is_first) = (number.wrapping_add(step), false);
-                Ok(true)
-            });
+            return self.rounds.repeat(
+                frame,
+                vm,
+                #[inline(always)]
+                |_| {
+                    if number == end && !is_first {
+                        return Ok(false);
+                    }
+                    variable.set(frame, number.into());
+                    (number, is_first) = (number.wrapping_add(step), false);
+                    Ok(true)
+                },
+            );
         }
         if let (Some(list), None) = (cursor.source.as_list(), second) {
             let mut items = list.iter();
-            return self.rounds.repeat(frame, vm, #[inline(always)] |_| {
-                Ok(items.next().map(|item| variable.set(frame, item)).is_some())
-            });
+            return self.rounds.repeat(
+                frame,
+                vm,
+                #[inline(always)]
+                |_| Ok(items.next().map(|item| variable.set(frame, item)).is_some()),
+            );
         }
-        self.rounds.repeat(frame, vm, #[inline(always)] |vm| self.header.advance(&mut cursor, frame, vm))
+        self.rounds.repeat(
+            frame,
+            vm,
+            #[inline(always)]
+            |vm| self.header.advance(&mut cursor, frame, vm),
+        )
     }
 }
 
@@ -276,10 +323,15 @@ pub(crate) struct ResumableFor {
 
 impl Node for ResumableFor {
     fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        self.rounds.run(frame, vm, #[inline(always)] |vm| {
-            // SAFETY: the slots hold a cursor, and nothing else looks at them while the generator runs.
-            let cursor = unsafe { &mut *frame.slot(self.home).cast::<Cursor>() };
-            self.header.advance(cursor, frame, vm)
-        })
+        self.rounds.run(
+            frame,
+            vm,
+            #[inline(always)]
+            |vm| {
+                // SAFETY: the slots hold a cursor, and nothing else looks at them while the generator runs.
+                let cursor = unsafe { &mut *frame.slot(self.home).cast::<Cursor>() };
+                self.header.advance(cursor, frame, vm)
+            },
+        )
     }
 }

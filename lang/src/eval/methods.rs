@@ -10,7 +10,7 @@ use super::{Arguments, Interp, call};
 use crate::error::{Error, Kind, Result};
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOp, Name};
-use crate::value::{Class, Fault, Native, Object, Selector, Table, Type, Value, View};
+use crate::value::{Class, Fault, Native, Object, Selector, Type, Value, View};
 
 /// Gives each method name its selector.
 #[derive(Default)]
@@ -41,14 +41,15 @@ pub(crate) enum Target {
     /// A struct's method called on the struct, which gets an empty object.
     Static(Value),
     Construct,
-    /// A method of an enum, which is that of the hashmap of its members.
-    OfMembers(&'static Native),
-    EnumToHashmap,
-    EnumGet,
 }
 
 impl Interp {
-    pub(crate) fn find_method(&mut self, receiver: &Value, name: &str, selector: Selector) -> Result<Target> {
+    pub(crate) fn find_method(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        selector: Selector,
+    ) -> Result<Target> {
         let library = self.library();
         let built_in = || library.method(receiver.kind(), name).map(Target::BuiltIn);
         let (found, kind) = match receiver.view() {
@@ -56,27 +57,31 @@ impl Interp {
                 let own = object.class().method(selector).cloned().map(Target::Method);
                 (own.or_else(built_in), Kind::UnimplementedMethod)
             }
-            View::Class(class) => (self.method_of_class(class, name, selector).or_else(built_in), Kind::UnimplementedMethod),
+            View::Class(class) => {
+                let own = match selector {
+                    Selector::NEW if !class.definition.is_enum => Some(Target::Construct),
+                    _ => class.method(selector).cloned().map(Target::Static),
+                };
+                (own.or_else(built_in), Kind::UnimplementedMethod)
+            }
             View::Package(package) => {
                 let full_name = format!("{}::{name}", package.name);
-                let function = Some(self.globals.get(&full_name, library)).filter(|global| global.is_set());
-                (function.map(Target::Function).or_else(built_in), Kind::FunctionUndefined)
+                let function =
+                    Some(self.globals.get(&full_name, library)).filter(|global| global.is_set());
+                (
+                    function.map(Target::Function).or_else(built_in),
+                    Kind::FunctionUndefined,
+                )
             }
-            _ if library.has_method(name) => (built_in(), (library.method_fault)(name, Fault::Receiver)),
-            _ => (self.extension(receiver.kind(), name), Kind::FunctionUndefined),
+            _ if library.has_method(name) => {
+                (built_in(), (library.method_fault)(name, Fault::Receiver))
+            }
+            _ => (
+                self.extension(receiver.kind(), name),
+                Kind::FunctionUndefined,
+            ),
         };
         found.ok_or_else(|| self.no_such_method(receiver, name, kind))
-    }
-
-    fn method_of_class(&self, class: &Class, name: &str, selector: Selector) -> Option<Target> {
-        match (class.definition.is_enum, name) {
-            (true, "size" | "keys" | "values") => self.library().method(Type::Hashmap, name).map(Target::OfMembers),
-            (true, "to_hashmap") => Some(Target::EnumToHashmap),
-            (true, "get") => Some(Target::EnumGet),
-            (true, _) => None,
-            (false, "new") => Some(Target::Construct),
-            (false, _) => class.method(selector).cloned().map(Target::Static),
-        }
     }
 
     fn extension(&mut self, receiver: Type, name: &str) -> Option<Target> {
@@ -85,37 +90,70 @@ impl Interp {
             return Some(Target::Method(native.into()));
         }
         let global = self.globals.get(&full_name, self.library());
-        global.get().is_some_and(|value| value.is_function()).then_some(Target::Extension(global))
+        global
+            .get()
+            .is_some_and(|value| value.is_function())
+            .then_some(Target::Extension(global))
     }
 
     #[cold]
     fn no_such_method(&self, receiver: &Value, name: &str, kind: Kind) -> Error {
         let library = self.library();
-        let mut known: Vec<Name> = library.methods_of(receiver.kind()).map(|native| native.name.into()).collect();
-        let package = receiver.as_package().map_or(receiver.kind().name(), |package| &package.name);
+        let mut known: Vec<Name> = library
+            .methods_of(receiver.kind())
+            .map(|native| native.name.into())
+            .collect();
+        let package = receiver
+            .as_package()
+            .map_or(receiver.kind().name(), |package| &package.name);
         let prefix = format!("{package}::");
-        known.extend(self.global_names().iter().filter_map(|name| name.strip_prefix(&prefix)).map(Name::from));
-        let class = receiver.as_class().or(receiver.as_object().map(Object::class));
-        known.extend(class.into_iter().flat_map(|class| self.methods_of_class(class)));
+        known.extend(
+            self.global_names()
+                .iter()
+                .filter_map(|name| name.strip_prefix(&prefix))
+                .map(Name::from),
+        );
+        let class = receiver
+            .as_class()
+            .or(receiver.as_object().map(Object::class));
+        known.extend(
+            class
+                .into_iter()
+                .flat_map(|class| self.methods_of_class(class)),
+        );
 
         let message = format!("{} has no method `{name}`", receiver.describe());
-        let error = Error::new(kind, message).with_label("no such method").suggesting(name, known);
+        let error = Error::new(kind, message)
+            .with_label("no such method")
+            .suggesting(name, known);
         let stored = match receiver.view() {
             View::Map(map) => map.field(name),
             View::Object(object) => object.get(&name.into()),
             _ => None,
         };
         if stored.is_some_and(|stored| stored.is_function()) {
-            return error.with_help(format!("to call the function stored there, write `(x.{name})(…)`"));
+            return error.with_help(format!(
+                "to call the function stored there, write `(x.{name})(…)`"
+            ));
         }
         error
     }
 
     fn methods_of_class(&self, class: &Class) -> Vec<Name> {
         let new = class.method(Selector::NEW).map(|_| "new".into());
-        let to_string = class.method(Selector::TO_STRING).map(|_| "to_string".into());
-        let others = self.selectors.0.iter().filter(|(_, selector)| class.method(**selector).is_some());
-        others.map(|(name, _)| name.clone()).chain(new).chain(to_string).collect()
+        let to_string = class
+            .method(Selector::TO_STRING)
+            .map(|_| "to_string".into());
+        let others = self
+            .selectors
+            .0
+            .iter()
+            .filter(|(_, selector)| class.method(**selector).is_some());
+        others
+            .map(|(name, _)| name.clone())
+            .chain(new)
+            .chain(to_string)
+            .collect()
     }
 
     /// The names of the methods of an object's struct.
@@ -123,11 +161,18 @@ impl Interp {
         self.methods_of_class(object.class())
     }
 
-    pub(crate) fn call_target(&mut self, target: Target, receiver: Value, arguments: Arguments, span: Span) -> Flow {
-        let members = || receiver.as_class().map(Class::statics);
+    pub(crate) fn call_target(
+        &mut self,
+        target: Target,
+        receiver: Value,
+        arguments: Arguments,
+        span: Span,
+    ) -> Flow {
         match target {
             Target::Method(method) => self.call_general(&method, arguments.after(receiver), span),
-            Target::Extension(global) => self.call_general(&global.get().into(), arguments.after(receiver), span),
+            Target::Extension(global) => {
+                self.call_general(&global.get().into(), arguments.after(receiver), span)
+            }
             Target::Function(global) => self.call_general(&global.get().into(), arguments, span),
             Target::Construct => self.call_general(&receiver, arguments, span),
             Target::Static(method) => {
@@ -135,9 +180,6 @@ impl Interp {
                 self.call_general(&method, arguments.after(object), span)
             }
             Target::BuiltIn(native) => self.call_built_in(native, arguments.after(receiver), span),
-            Target::OfMembers(native) => self.call_built_in(native, arguments.after(members().into()), span),
-            Target::EnumToHashmap => Ok(members().map(|members| Table::clone(&members.table())).into()),
-            Target::EnumGet => self.check(enum_member(&receiver, &arguments.positional), span),
         }
     }
 
@@ -161,13 +203,19 @@ impl Interp {
             most => format!("{fewest} to {most} arguments"),
         };
         let kind = (self.library().method_fault)(native.name, Fault::ArgumentCount);
-        Error::new(kind, format!("`{}` takes {wanted}, but got {given}", native.name))
+        Error::new(
+            kind,
+            format!("`{}` takes {wanted}, but got {given}", native.name),
+        )
     }
 
     /// The method that overloads `op` for this left operand.
     #[inline]
     pub(crate) fn overload(&self, op: BinaryOp, left: &Value) -> Option<Value> {
-        left.as_object()?.class().method(Selector::of_operator(op)).cloned()
+        left.as_object()?
+            .class()
+            .method(Selector::of_operator(op))
+            .cloned()
     }
 
     /// What an object's own `to_string` gives, if it has one.
@@ -175,17 +223,7 @@ impl Interp {
         let Some(method) = object.class().method(Selector::TO_STRING) else {
             return Ok(None);
         };
-        self.enter(|vm| call::invoke(method, [object.to_value()], vm, Span::default())).map(Some)
+        self.enter(|vm| call::invoke(method, [object.to_value()], vm, Span::default()))
+            .map(Some)
     }
-}
-
-fn enum_member(enumeration: &Value, arguments: &[Value]) -> Result<Value> {
-    let ([name] | [name, _]) = arguments else {
-        return Err(Error::new(Kind::ParameterCountMismatch, "`get` takes a name and an optional default"));
-    };
-    let member = enumeration.as_class().map_or(Ok(None), |class| class.statics().get(name))?;
-    member.or_else(|| arguments.get(1).cloned()).ok_or_else(|| {
-        let message = format!("{} has no member for {}", enumeration.describe(), name.describe());
-        Error::new(Kind::HashKey, message)
-    })
 }

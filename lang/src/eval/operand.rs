@@ -256,7 +256,9 @@ impl MemberSite {
             return Ok(object.get_noting(&self.name, &self.cache).into());
         }
         let found = match owner.as_map().or(owner.as_class().map(Class::statics)) {
-            Some(map) => map.get_noting(&self.name, &self.cache.entry).map(Value::from),
+            Some(map) => map
+                .get_noting(&self.name, &self.cache.entry)
+                .map(Value::from),
             None => vm.package_member(&owner, &self.name),
         };
         vm.check(found, self.span)

@@ -83,7 +83,12 @@ impl Interp {
         self.without_overloads(op, left, right)
     }
 
-    pub(crate) fn without_overloads(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Result<Value> {
+    pub(crate) fn without_overloads(
+        &mut self,
+        op: BinaryOp,
+        left: &Value,
+        right: &Value,
+    ) -> Result<Value> {
         let result = match op {
             BinaryOp::Equal => Some(left.equals(right)?.into()),
             BinaryOp::NotEqual => Some((!left.equals(right)?).into()),
@@ -93,9 +98,16 @@ impl Interp {
             }
             BinaryOp::In => Some(contains(right, left)?.into()),
             BinaryOp::Add => self.add(left, right)?,
-            BinaryOp::Subtract => left.as_list().map(|list| without(list, right)).transpose()?,
-            BinaryOp::Multiply => right.as_int().map_or(Ok(None), |count| repeat(left, count))?,
-            BinaryOp::Divide | BinaryOp::FloorDivide | BinaryOp::Remainder => divide(op, left, right)?,
+            BinaryOp::Subtract => left
+                .as_list()
+                .map(|list| without(list, right))
+                .transpose()?,
+            BinaryOp::Multiply => right
+                .as_int()
+                .map_or(Ok(None), |count| repeat(left, count))?,
+            BinaryOp::Divide | BinaryOp::FloorDivide | BinaryOp::Remainder => {
+                divide(op, left, right)?
+            }
             BinaryOp::Power => power(left, right),
             BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor => {
                 let operands = left.as_int().zip(as_bits(right));
@@ -158,7 +170,9 @@ fn without(list: &List, right: &Value) -> Result<Value> {
         return Ok(items.into());
     };
     let (items, unwanted) = (list.items(), unwanted.items());
-    let index = (items.len() * unwanted.len() > MAX_PAIRS).then(|| LooseSet::of(&unwanted)).transpose()?;
+    let index = (items.len() * unwanted.len() > MAX_PAIRS)
+        .then(|| LooseSet::of(&unwanted))
+        .transpose()?;
     let mut kept = Vec::new();
     for item in items.iter() {
         let is_unwanted = match &index {
@@ -181,13 +195,19 @@ struct LooseSet {
 impl LooseSet {
     fn of(values: &[Value]) -> Result<LooseSet> {
         let (mut members, mut integers_as_floats) = (Table::new(), Table::new());
-        for value in values.iter().filter(|value| !value.as_float().is_some_and(f64::is_nan)) {
+        for value in values
+            .iter()
+            .filter(|value| !value.as_float().is_some_and(f64::is_nan))
+        {
             members.insert(value.clone(), Value::NULL)?;
             if let Some(integer) = value.as_int() {
                 integers_as_floats.insert((integer as f64).into(), Value::NULL)?;
             }
         }
-        Ok(LooseSet { members, integers_as_floats })
+        Ok(LooseSet {
+            members,
+            integers_as_floats,
+        })
     }
 
     fn contains(&self, value: &Value) -> Result<bool> {
@@ -219,7 +239,10 @@ fn repeat(value: &Value, count: i64) -> Result<Option<Value>> {
         return Ok(None);
     };
     if items.is_empty() || count == 0 {
-        let error = Error::new(Kind::Syntax, "`*` needs a list with items and a count of at least 1");
+        let error = Error::new(
+            Kind::Syntax,
+            "`*` needs a list with items and a count of at least 1",
+        );
         return Err(error.with_help("write `[]` for an empty list"));
     }
     let total = limits::check_items(items.len().saturating_mul(count))?;
@@ -244,7 +267,9 @@ fn divide(op: BinaryOp, left: &Value, right: &Value) -> Result<Option<Value>> {
     let floored = |value: &Value, number: f64| value.as_int().unwrap_or(number.floor() as i64);
     let (a, b) = (floored(left, x), floored(right, y));
     if y == 0.0 || (op == BinaryOp::FloorDivide && b == 0) {
-        return Err(Error::new(Kind::DivideByZero, "division by zero").with_label("the divisor is zero"));
+        return Err(
+            Error::new(Kind::DivideByZero, "division by zero").with_label("the divisor is zero")
+        );
     }
     let are_integers = left.as_int().and(right.as_int()).is_some();
     Ok(Some(match op {
@@ -301,11 +326,17 @@ fn contains(collection: &Value, wanted: &Value) -> Result<bool> {
 #[cold]
 fn wrong_operands(op: BinaryOp, left: &Value, right: &Value) -> Error {
     let symbol = op.symbol();
-    let message = format!("cannot apply `{symbol}` to {} and {}", left.describe(), right.describe());
+    let message = format!(
+        "cannot apply `{symbol}` to {} and {}",
+        left.describe(),
+        right.describe()
+    );
     let label = format!("{} {symbol} {}", left.kind().name(), right.kind().name());
     let error = Error::new(Kind::Conversion, message).with_label(label);
     if left.is_null() || right.is_null() {
-        return error.with_help("a local, field or hashmap key is null until it is set; `x ?? 0` gives a default");
+        return error.with_help(
+            "a local, field or hashmap key is null until it is set; `x ?? 0` gives a default",
+        );
     }
     error
 }
@@ -351,5 +382,7 @@ pub(crate) fn range(first: &Value, last: &Value) -> Result<Value> {
     let count = usize::try_from(first.abs_diff(last)).unwrap_or(usize::MAX);
     let count = limits::check_items(count.saturating_add(1))?;
     interrupt::check()?;
-    Ok((0..count as i64).map(|offset| first + offset * step).collect())
+    Ok((0..count as i64)
+        .map(|offset| first + offset * step)
+        .collect())
 }

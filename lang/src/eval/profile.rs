@@ -112,7 +112,8 @@ pub(crate) fn register(name: &Rc<str>, location: Option<Location>) -> u32 {
             });
             tracker.functions.len() as u32 - 1
         })
-    }).unwrap_or(ROOT)
+    })
+    .unwrap_or(ROOT)
 }
 
 impl Tracker {

@@ -31,9 +31,7 @@ pub(crate) struct Scripts {
 
 /// Binds a file's plain top-level functions before the rest runs.
 fn hoist(body: &mut [Expr]) {
-    let is_hoisted = |statement: &Expr| {
-        matches!(&statement.kind, ExprKind::Function(function) if function.decorators.is_empty())
-    };
+    let is_hoisted = |statement: &Expr| matches!(&statement.kind, ExprKind::Function(function) if function.decorators.is_empty());
     body.sort_by_key(|statement| !is_hoisted(statement));
 }
 
@@ -46,20 +44,33 @@ impl Interp {
     pub fn read_script(&self, path: &Path, name: &str) -> Result<Rc<Source>> {
         let path = self.process.resolve(path);
         let text = self.host().read_source(&path).map_err(|cause| {
-            let error = |reason| Error::new(Kind::InvalidOperation, format!("cannot read `{name}`: {reason}"));
+            let error = |reason| {
+                Error::new(
+                    Kind::InvalidOperation,
+                    format!("cannot read `{name}`: {reason}"),
+                )
+            };
             match cause.kind() {
-                ErrorKind::InvalidData => error("it is not valid UTF-8".into()).with_help("save the file as UTF-8"),
+                ErrorKind::InvalidData => {
+                    error("it is not valid UTF-8".into()).with_help("save the file as UTF-8")
+                }
                 ErrorKind::NotFound => error("there is no such file".into()),
                 _ => error(cause.to_string()),
             }
         })?;
-        Ok(Source::new(name, Some(std::path::absolute(&path).unwrap_or(path)), &text))
+        Ok(Source::new(
+            name,
+            Some(std::path::absolute(&path).unwrap_or(path)),
+            &text,
+        ))
     }
 
     /// Runs the main script.
     pub fn run_main(&mut self, source: &Rc<Source>) -> Result<Value> {
         self.scripts.main = Some(source.clone());
-        self.scripts.seen.extend(source.path.as_deref().map(identity));
+        self.scripts
+            .seen
+            .extend(source.path.as_deref().map(identity));
         Ok(self.run_source(source, true)?.0)
     }
 
@@ -86,7 +97,9 @@ impl Interp {
     /// Gives the value of the last statement, and the first package declared at the top level.
     fn run_source(&mut self, source: &Rc<Source>, is_file: bool) -> Result<(Value, Option<Name>)> {
         self.enter(|vm| vm.check_depth(Span::default()))?;
-        self.scripts.start_directory.get_or_insert_with(|| self.process.working_directory.clone());
+        self.scripts
+            .start_directory
+            .get_or_insert_with(|| self.process.working_directory.clone());
         let parsed = parse(source)?;
         for warning in &parsed.warnings {
             self.write(Stream::Err, &warning.render(false))?;
@@ -117,33 +130,52 @@ impl Interp {
 
     pub(crate) fn load(&mut self, how: Load, operand: &Value) -> Result<Value> {
         let Some(text) = operand.as_str() else {
-            let kind = if how == Load::Eval { Kind::Kiwi } else { Kind::InvalidOperation };
+            let kind = if how == Load::Eval {
+                Kind::Kiwi
+            } else {
+                Kind::InvalidOperation
+            };
             let word = format!("{how:?}").to_lowercase();
-            return Err(Error::new(kind, format!("`{word}` needs a string, but got {}", operand.describe())));
+            return Err(Error::new(
+                kind,
+                format!("`{word}` needs a string, but got {}", operand.describe()),
+            ));
         };
         match how {
             Load::Eval => self.eval(&Source::new("<eval>", None, text)),
             Load::Include => self.include(text),
             Load::Import => self.import(text),
             Load::Export => self.import(text).map(|_| Value::NULL),
-            Load::Require => self.package(text).map(|_| Value::NULL).ok_or_else(|| self.no_such_package(text)),
+            Load::Require => self
+                .package(text)
+                .map(|_| Value::NULL)
+                .ok_or_else(|| self.no_such_package(text)),
         }
     }
 
     fn start_directory(&self) -> &Path {
-        self.scripts.start_directory.as_deref().unwrap_or(&self.process.working_directory)
+        self.scripts
+            .start_directory
+            .as_deref()
+            .unwrap_or(&self.process.working_directory)
     }
 
     fn current_directory(&self) -> &Path {
-        let file = self.current_script().and_then(|script| script.path.as_deref());
-        file.and_then(Path::parent).unwrap_or(self.start_directory())
+        let file = self
+            .current_script()
+            .and_then(|script| script.path.as_deref());
+        file.and_then(Path::parent)
+            .unwrap_or(self.start_directory())
     }
 
     fn include(&mut self, written: &str) -> Result<Value> {
         let is_beside = written.starts_with("./") || written.starts_with("../");
         let at_start = (!is_beside).then(|| self.start_directory());
         let look_in = |folder: &Path| find_script(&folder.join(written));
-        let Some(path) = at_start.and_then(look_in).or_else(|| look_in(self.current_directory())) else {
+        let Some(path) = at_start
+            .and_then(look_in)
+            .or_else(|| look_in(self.current_directory()))
+        else {
             let message = format!("cannot include `{written}`: there is no such file");
             return Err(Error::new(Kind::InvalidOperation, message));
         };
@@ -168,7 +200,9 @@ impl Interp {
         if !self.scripts.seen.insert(path.clone()) {
             return Ok(Value::NULL);
         }
-        let name = path.strip_prefix(identity(self.start_directory())).unwrap_or(&path);
+        let name = path
+            .strip_prefix(identity(self.start_directory()))
+            .unwrap_or(&path);
         let source = self.read_script(&path, &name.to_string_lossy())?;
         self.scripts.running.push(source.clone());
         let result = self.run_source(&source, true);
@@ -181,15 +215,23 @@ impl Interp {
         if let Some(Err(out_of_scope)) = (self.library().other_global)(&format!("{name}::")) {
             return out_of_scope;
         }
-        let error = Error::new(Kind::PackageUndefined, format!("there is no package `{name}`"));
-        error.suggesting(name, self.library().packages.iter().map(|package| package.name))
+        let error = Error::new(
+            Kind::PackageUndefined,
+            format!("there is no package `{name}`"),
+        );
+        error.suggesting(
+            name,
+            self.library().packages.iter().map(|package| package.name),
+        )
     }
 }
 
 /// The script that a path means, which may leave out the extension.
 pub fn find_script(path: &Path) -> Option<PathBuf> {
     let is_script = |path: &PathBuf| path.exists() && !path.is_dir();
-    let extended = EXTENSIONS.iter().map(|extension| path.with_added_extension(extension));
+    let extended = EXTENSIONS
+        .iter()
+        .map(|extension| path.with_added_extension(extension));
     let as_written = [path.to_owned()];
     match path.extension() {
         Some(_) => as_written.into_iter().chain(extended).find(is_script),

@@ -56,10 +56,20 @@ pub(crate) struct NativeCall<Args>(pub Call<Slot, Args>);
 impl<Args: Plain> Node for NativeCall<Args> {
     #[inline(always)]
     fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let Call { callee, arguments, span } = &self.0;
+        let Call {
+            callee,
+            arguments,
+            span,
+        } = &self.0;
         // SAFETY: it was just peeked at.
         match unsafe { callee.peek(frame).lend() }.as_native() {
-            Some(native) => call::enter_native(native, false, Operands(arguments.as_ref(), frame), vm, *span),
+            Some(native) => call::enter_native(
+                native,
+                false,
+                Operands(arguments.as_ref(), frame),
+                vm,
+                *span,
+            ),
             None => self.0.call_other(frame, vm),
         }
     }
@@ -110,10 +120,12 @@ impl MethodSite {
                 self.native.set(Some((tag, native, true)));
             }
             Target::Method(method) if tag != Tag::Object => {
-                self.native.set(method.as_native().map(|native| (tag, native, false)));
+                self.native
+                    .set(method.as_native().map(|native| (tag, native, false)));
             }
             Target::Extension(_) | Target::Function(_) => {
-                self.other.replace(Some((MethodSite::key(receiver), target.clone())));
+                self.other
+                    .replace(Some((MethodSite::key(receiver), target.clone())));
             }
             _ => {}
         }
@@ -124,17 +136,30 @@ impl MethodSite {
     #[inline(never)]
     fn call_other(&self, receiver: Value, arguments: Operands, vm: &mut Interp) -> Flow {
         let span = self.span;
-        if let Some(class) = receiver.as_class().filter(|class| !class.definition.is_enum) {
+        if let Some(class) = receiver
+            .as_class()
+            .filter(|class| !class.definition.is_enum)
+        {
             if self.selector == Selector::NEW {
                 return call::construct(class, arguments, vm, span);
             }
             if let Some(method) = class.method(self.selector) {
-                return call::invoke(method, WithReceiver(Object::create(class), arguments), vm, span);
+                return call::invoke(
+                    method,
+                    WithReceiver(Object::create(class), arguments),
+                    vm,
+                    span,
+                );
             }
         }
         match self.find(&receiver, 1 + arguments.count(), vm) {
             Ok(Target::Function(global)) => call::invoke(&global.get().into(), arguments, vm, span),
-            Ok(Target::Extension(global)) => call::invoke(&global.get().into(), WithReceiver(receiver, arguments), vm, span),
+            Ok(Target::Extension(global)) => call::invoke(
+                &global.get().into(),
+                WithReceiver(receiver, arguments),
+                vm,
+                span,
+            ),
             target => {
                 let arguments = arguments.collect(vm)?;
                 let target = vm.check(target, self.name_span)?;
@@ -157,19 +182,34 @@ impl MethodSite {
     fn call_outside_struct(&self, receiver: Value, arguments: Operands, vm: &mut Interp) -> Flow {
         match self.native.get() {
             Some((tag, native, is_built_in)) if tag == MethodSite::type_tag(&receiver) => {
-                call::enter_native(native, is_built_in, WithReceiver(receiver, arguments), vm, self.span)
+                call::enter_native(
+                    native,
+                    is_built_in,
+                    WithReceiver(receiver, arguments),
+                    vm,
+                    self.span,
+                )
             }
             _ => self.call_other(receiver, arguments, vm),
         }
     }
 
     /// For any arguments.
-    pub fn call_general(&self, receiver: Value, arguments: &ArgumentList, frame: Frame, vm: &mut Interp) -> Flow {
-        if let Some(method) = receiver.as_object().and_then(|object| object.class().method(self.selector)) {
+    pub fn call_general(
+        &self,
+        receiver: Value,
+        arguments: &ArgumentList,
+        frame: Frame,
+        vm: &mut Interp,
+    ) -> Flow {
+        if let Some(method) = receiver
+            .as_object()
+            .and_then(|object| object.class().method(self.selector))
+        {
             return arguments.call(method, Some(receiver.clone()), frame, vm, self.span);
         }
         let target = vm.find_method(&receiver, &self.name, self.selector);
-        let ignores_names = matches!(target, Ok(Target::BuiltIn(_) | Target::OfMembers(_) | Target::EnumGet));
+        let ignores_names = matches!(target, Ok(Target::BuiltIn(_)));
         let arguments = arguments.evaluate(ignores_names, frame, vm)?;
         let target = vm.check(target, self.name_span)?;
         vm.call_target(target, receiver, arguments, self.span)
@@ -187,7 +227,8 @@ impl<Args: Plain> Node for MethodCall<Args> {
     #[inline(always)]
     fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
         let receiver = self.receiver.get(frame, vm)?;
-        self.site.call(receiver, Operands(self.arguments.as_ref(), frame), vm)
+        self.site
+            .call(receiver, Operands(self.arguments.as_ref(), frame), vm)
     }
 }
 
@@ -228,7 +269,9 @@ impl Supply for Placed<'_> {
                 *target.slot(0) = receiver;
             }
             for ((_, operand), &position) in self.list.items.iter().zip(positions) {
-                let value = operand.get(self.frame, vm).inspect_err(|_| call::abandon(target, 0, count))?;
+                let value = operand
+                    .get(self.frame, vm)
+                    .inspect_err(|_| call::abandon(target, 0, count))?;
                 *target.slot(position) = value;
             }
         }
@@ -242,9 +285,14 @@ impl ArgumentList {
         for (kind, operand) in &self.items {
             let value = operand.get(frame, vm)?;
             match (kind, value.as_list()) {
-                (ArgumentKind::Named(name), _) if !ignores_names => arguments.named.push((name.clone(), value)),
+                (ArgumentKind::Named(name), _) if !ignores_names => {
+                    arguments.named.push((name.clone(), value))
+                }
                 (ArgumentKind::Spread, Some(list)) => {
-                    vm.check(limits::check_items(arguments.positional.len() + list.len()), Span::default())?;
+                    vm.check(
+                        limits::check_items(arguments.positional.len() + list.len()),
+                        Span::default(),
+                    )?;
                     arguments.positional.extend_from_slice(&list.items());
                 }
                 _ => arguments.positional.push(value),
@@ -279,7 +327,14 @@ impl ArgumentList {
         Some(placement)
     }
 
-    pub fn call(&self, callee: &Value, receiver: Option<Value>, frame: Frame, vm: &mut Interp, span: Span) -> Flow {
+    pub fn call(
+        &self,
+        callee: &Value,
+        receiver: Option<Value>,
+        frame: Frame,
+        vm: &mut Interp,
+        span: Span,
+    ) -> Flow {
         if let Some(closure) = callee.downcast::<Closure>()
             && let Some(placement) = self.placement(closure, receiver.is_some())
             && let Some(code) = closure.prototype.direct_code(placement.count)

@@ -274,9 +274,18 @@ fn store_item(target: Value, index: Value, value: Value, vm: &mut Interp, span: 
 }
 
 #[inline(never)]
-fn update_item((target, index): (Value, Value), op: impl Symbol, right: Value, vm: &mut Interp, span: Span) -> Flow<()> {
+fn update_item(
+    (target, index): (Value, Value),
+    op: impl Symbol,
+    right: Value,
+    vm: &mut Interp,
+    span: Span,
+) -> Flow<()> {
     let on_number = |old| operators::on_numbers(op.op(), old, right.raw());
-    if target.as_map().is_some_and(|map| map.update_number(&index, on_number)) {
+    if target
+        .as_map()
+        .is_some_and(|map| map.update_number(&index, on_number))
+    {
         return Ok(());
     }
     let old = vm.check(indexing::read(&target, &index), span)?;
@@ -302,7 +311,9 @@ impl<Target: Operand, Index: Operand, Op: Combine, Source: Operand> Action
         let index = self.index.get(frame, vm)?;
         let value = self.source.get(frame, vm)?;
         // SAFETY: all are held here.
-        if !Self::CAN_ATTEMPT && unsafe { store_item_quickly(target.raw(), index.raw(), self.op, value.raw()) } {
+        if !Self::CAN_ATTEMPT
+            && unsafe { store_item_quickly(target.raw(), index.raw(), self.op, value.raw()) }
+        {
             return Ok(());
         }
         match self.op.operator() {

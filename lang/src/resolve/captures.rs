@@ -33,13 +33,19 @@ impl<'s, 'a> Writes<'s, 'a> {
                 by_variable.entry(key).or_default().push(index);
             }
         }
-        Writes { survey, by_variable }
+        Writes {
+            survey,
+            by_variable,
+        }
     }
 
     /// For a closure written directly in the frame that the variable belongs to.
     pub fn sharing(&self, variable: &Key, closure: ScopeId) -> Sharing {
         let info = &self.survey.scopes[closure];
-        let writes = self.by_variable.get(variable).map_or(&[][..], Vec::as_slice);
+        let writes = self
+            .by_variable
+            .get(variable)
+            .map_or(&[][..], Vec::as_slice);
         let frame = self.survey.scopes[variable.0].frame;
         let is_earlier_and_own = |&write: &usize| write < info.position && self.is_in(frame, write);
 
@@ -67,14 +73,22 @@ impl<'s, 'a> Writes<'s, 'a> {
         self.survey.scopes[self.survey.mentions[mention].scope].frame == frame
     }
 
-    fn belongs_to_loop(&self, around: LoopId, frame: ScopeId, inside: &[usize], all: &[usize]) -> bool {
+    fn belongs_to_loop(
+        &self,
+        around: LoopId,
+        frame: ScopeId,
+        inside: &[usize],
+        all: &[usize],
+    ) -> bool {
         let mention = |write: &usize| &self.survey.mentions[*write];
         let is_its_variable = |write: &usize| {
-            mention(write).action == Action::LoopVariable && mention(write).inner_loop == Some(around)
+            mention(write).action == Action::LoopVariable
+                && mention(write).inner_loop == Some(around)
         };
         let binds = |write: &usize| mention(write).action != Action::Update;
-        let binds_outside_loops =
-            |write: &usize| binds(write) && mention(write).inner_loop.is_none() && self.is_in(frame, *write);
+        let binds_outside_loops = |write: &usize| {
+            binds(write) && mention(write).inner_loop.is_none() && self.is_in(frame, *write)
+        };
         inside.iter().any(is_its_variable)
             || (inside.iter().any(binds) && !all.iter().any(binds_outside_loops))
     }

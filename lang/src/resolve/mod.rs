@@ -22,7 +22,9 @@ pub fn resolve(file: &mut Block) {
     let owners = Owners::of(&mut survey);
     let mut layouts = Layouts::new(&survey, &owners);
     layouts.decide_sharing();
-    let bindings: Vec<Binding> = (0..survey.mentions.len()).map(|index| layouts.binding(index)).collect();
+    let bindings: Vec<Binding> = (0..survey.mentions.len())
+        .map(|index| layouts.binding(index))
+        .collect();
     let scopes = layouts.finish();
 
     for (mention, binding) in survey.mentions.into_iter().zip(bindings) {
@@ -50,13 +52,17 @@ struct Layouts<'s, 'a> {
 
 impl<'s, 'a> Layouts<'s, 'a> {
     fn new(survey: &'s Survey<'a>, owners: &'s Owners) -> Self {
-        let scopes = survey.scopes.iter().zip(&owners.names).map(|(info, names)| Scope {
-            shared: vec![false; names.bound.len()],
-            names: names.bound.keys().cloned().collect(),
-            is_method: info.is_method,
-            package: info.package.clone(),
-            ..Scope::default()
-        });
+        let scopes = survey
+            .scopes
+            .iter()
+            .zip(&owners.names)
+            .map(|(info, names)| Scope {
+                shared: vec![false; names.bound.len()],
+                names: names.bound.keys().cloned().collect(),
+                is_method: info.is_method,
+                package: info.package.clone(),
+                ..Scope::default()
+            });
         Layouts {
             survey,
             owners,
@@ -166,7 +172,9 @@ impl<'s, 'a> Layouts<'s, 'a> {
     /// Gives `@` to every function inside a method, since any unset name may turn out to be a method.
     fn finish(mut self) -> Vec<Scope> {
         for (frame, info) in self.survey.scopes.iter().enumerate() {
-            let method = self.frames(frame).find(|&frame| self.survey.scopes[frame].is_method);
+            let method = self
+                .frames(frame)
+                .find(|&frame| self.survey.scopes[frame].is_method);
             let Some(method) = method.filter(|_| info.frame == frame) else {
                 continue;
             };

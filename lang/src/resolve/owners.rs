@@ -34,7 +34,11 @@ pub struct Owners {
 impl Owners {
     pub fn of(survey: &mut Survey) -> Owners {
         let mut by_scope: Vec<Vec<&Mention>> = survey.scopes.iter().map(|_| Vec::new()).collect();
-        for mention in survey.mentions.iter().filter(|mention| !mention.name.contains("::")) {
+        for mention in survey
+            .mentions
+            .iter()
+            .filter(|mention| !mention.name.contains("::"))
+        {
             by_scope[mention.scope].push(mention);
         }
         let constants: HashSet<&Name> = (survey.mentions.iter())
@@ -79,7 +83,10 @@ fn is_variable(action: Action) -> bool {
 
 fn file_names(mentions: &[&Mention]) -> Names {
     let counts = |mention: &&&Mention| {
-        let is_operand = mention.action == Action::Assign { is_statement: false };
+        let is_operand = mention.action
+            == Action::Assign {
+                is_statement: false,
+            };
         is_variable(mention.action) && !is_operand && !mention.in_block
     };
     let variables = mentions.iter().filter(counts);
@@ -112,15 +119,23 @@ fn locals(
 ) -> Names {
     let enclosing = || outward(survey, function).skip(1);
     let is_outer_local = |name| {
-        enclosing().any(|scope| is_function(survey, scope) && outer_names[scope].bound.contains_key(name))
+        enclosing()
+            .any(|scope| is_function(survey, scope) && outer_names[scope].bound.contains_key(name))
     };
-    let is_outer_variable = |name| enclosing().any(|scope| outer_names[scope].variables.contains(name));
+    let is_outer_variable =
+        |name| enclosing().any(|scope| outer_names[scope].variables.contains(name));
 
     let mut names = Names::default();
     if survey.scopes[function].is_method {
         names.bind(&"@".into());
     }
-    for Mention { name, action, in_block, .. } in mentions {
+    for Mention {
+        name,
+        action,
+        in_block,
+        ..
+    } in mentions
+    {
         let makes_local = match action {
             Action::Var | Action::Declare | Action::LoopVariable => true,
             Action::Unpack => !is_outer_local(name),

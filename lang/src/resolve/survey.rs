@@ -17,7 +17,9 @@ pub enum Action {
     /// `name += …` and its kin.
     Update,
     /// `name = …`; `is_statement` unless it is an operand.
-    Assign { is_statement: bool },
+    Assign {
+        is_statement: bool,
+    },
     Unpack,
     Var,
     /// A parameter, a `catch` or `case` name, or a `fn`.
@@ -103,7 +105,11 @@ impl<'a> Survey<'a> {
         let scope = ScopeInfo {
             kind,
             parent: Some(at.scope),
-            frame: if is_function { self.scopes.len() } else { parent.frame },
+            frame: if is_function {
+                self.scopes.len()
+            } else {
+                parent.frame
+            },
             package: parent.package.clone(),
             position: self.mentions.len(),
             outer_loop: at.inner_loop,
@@ -169,11 +175,23 @@ impl<'a> Survey<'a> {
             mentions: self.mentions.len()..0,
         });
         let inner_loop = Some(id);
-        walk(self, Context { inner_loop, ..outer });
+        walk(
+            self,
+            Context {
+                inner_loop,
+                ..outer
+            },
+        );
         self.loops[id].mentions.end = self.mentions.len();
     }
 
-    fn assignment(&mut self, action: Action, target: &'a mut Expr, value: &'a mut Expr, at: Context) {
+    fn assignment(
+        &mut self,
+        action: Action,
+        target: &'a mut Expr,
+        value: &'a mut Expr,
+        at: Context,
+    ) {
         // In `a = b = 0`, each name counts as the statement's own.
         let is_chain = action == Action::Assign { is_statement: true }
             && matches!(value.kind, ExprKind::Assign(..));
@@ -357,7 +375,10 @@ impl<'a> Survey<'a> {
             }
             ExprKind::Enum(definition) => {
                 self.scopes[at.scope].types.push(definition.name.clone());
-                self.operands(definition.members.iter_mut().flat_map(|(_, value)| value), at);
+                self.operands(
+                    definition.members.iter_mut().flat_map(|(_, value)| value),
+                    at,
+                );
             }
             ExprKind::Package(package) => {
                 let scope = self.scopes.len();

@@ -143,7 +143,26 @@ pub enum BinaryOp {
 impl BinaryOp {
     /// All but `in`.
     pub const OVERLOADABLE: [BinaryOp; 19] = [
-BinaryOp::Add, BinaryOp::Subtract, BinaryOp::Multiply, BinaryOp::Divide, BinaryOp::FloorDivide, BinaryOp::Remainder, BinaryOp::Power, BinaryOp::BitAnd, BinaryOp::BitOr, BinaryOp::BitXor, BinaryOp::ShiftLeft, BinaryOp::ShiftRight, BinaryOp::ShiftRightUnsigned, BinaryOp::Equal, BinaryOp::NotEqual, BinaryOp::Less, BinaryOp::LessEqual, BinaryOp::Greater, BinaryOp::GreaterEqual, ];
+        BinaryOp::Add,
+        BinaryOp::Subtract,
+        BinaryOp::Multiply,
+        BinaryOp::Divide,
+        BinaryOp::FloorDivide,
+        BinaryOp::Remainder,
+        BinaryOp::Power,
+        BinaryOp::BitAnd,
+        BinaryOp::BitOr,
+        BinaryOp::BitXor,
+        BinaryOp::ShiftLeft,
+        BinaryOp::ShiftRight,
+        BinaryOp::ShiftRightUnsigned,
+        BinaryOp::Equal,
+        BinaryOp::NotEqual,
+        BinaryOp::Less,
+        BinaryOp::LessEqual,
+        BinaryOp::Greater,
+        BinaryOp::GreaterEqual,
+    ];
 
     /// How it is written, which is also the name of the method that overloads it.
     pub fn symbol(self) -> &'static str {

@@ -28,7 +28,9 @@ impl Selector {
             "to_string" => Some(Selector::TO_STRING),
             _ => {
                 let mut operators = BinaryOp::OVERLOADABLE.into_iter();
-                operators.find(|op| op.symbol() == name).map(Selector::of_operator)
+                operators
+                    .find(|op| op.symbol() == name)
+                    .map(Selector::of_operator)
             }
         }
     }

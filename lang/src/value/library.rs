@@ -87,7 +87,11 @@ impl Library {
         if let Some(package) = self.packages.iter().find(has_it) {
             return format!("{}::{}", package.name, native.name);
         }
-        let is_method = |set: &MethodSet| set.natives.as_ptr_range().contains(&std::ptr::from_ref(native));
+        let is_method = |set: &MethodSet| {
+            set.natives
+                .as_ptr_range()
+                .contains(&std::ptr::from_ref(native))
+        };
         match self.structs.iter().find(has_it) {
             Some(module) => format!("{}.{}", module.name, native.name),
             None if self.methods.iter().any(is_method) => format!(".{}", native.name),

@@ -126,11 +126,14 @@ impl List {
     /// Pushes what needs no copy, no more room and no word to the cycle collector. Gives back anything else.
     #[inline(always)]
     pub(crate) fn push_in_place(&self, value: Value) -> Result<(), Value> {
-        if value.has_parts_to_copy() || (value.raw().is_container() && self.header.mark.get() == 0) {
+        if value.has_parts_to_copy() || (value.raw().is_container() && self.header.mark.get() == 0)
+        {
             return Err(value);
         }
         match self.storage.try_borrow_mut() {
-            Ok(mut storage) if storage.slots.len() < storage.slots.capacity() => storage.slots.push(value),
+            Ok(mut storage) if storage.slots.len() < storage.slots.capacity() => {
+                storage.slots.push(value)
+            }
             _ => return Err(value),
         }
         Ok(())

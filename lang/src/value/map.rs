@@ -92,7 +92,9 @@ impl Map {
     /// no word to the cycle collector.
     #[inline(always)]
     pub(crate) fn locate_at(&self, position: usize, key: Raw, value: Raw) -> Option<*mut Value> {
-        if self.peek_at(position, key).is_unset() || (value.is_container() && self.header.mark.get() == 0) {
+        if self.peek_at(position, key).is_unset()
+            || (value.is_container() && self.header.mark.get() == 0)
+        {
             return None;
         }
         Some(self.table.try_borrow_mut().ok()?.value_mut(position)?)
@@ -108,7 +110,12 @@ impl Map {
     }
 
     /// Like `insert`, and remembers the position for `locate_at`.
-    pub(crate) fn insert_noting(&self, key: &Value, value: Value, note: &Cell<usize>) -> Result<()> {
+    pub(crate) fn insert_noting(
+        &self,
+        key: &Value,
+        value: Value,
+        note: &Cell<usize>,
+    ) -> Result<()> {
         if self.insert(key.clone(), value)?.is_some() {
             self.get_noting(key, note)?;
         }
@@ -142,8 +149,8 @@ impl Map {
         };
         let mut table = self.table.borrow_mut();
         let Some(value) = table.value_mut(position) else {
- return false;
-};
+            return false;
+        };
         let new = update(value.raw());
         if !new.is_unset() {
             *value = Value::scalar(new);

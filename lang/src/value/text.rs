@@ -338,7 +338,11 @@ impl Value {
             return false;
         }
         // SAFETY: this is the only reference, and there is room for the whole word.
-        unsafe { self.extend(more.short_len(), more.short_chars()).cast::<u64>().write_unaligned(more.bits) };
+        unsafe {
+            self.extend(more.short_len(), more.short_chars())
+                .cast::<u64>()
+                .write_unaligned(more.bits)
+        };
         true
     }
 

@@ -34,10 +34,19 @@ macro_rules! with_place {
 impl Builder<'_> {
     /// With no `next`, the assignment is an operand and gives its value.
     #[inline(never)]
-    pub(super) fn assignment(&mut self, op: AssignOp, target: &Expr, value: &Expr, next: Option<Link>, span: Span) -> Link {
+    pub(super) fn assignment(
+        &mut self,
+        op: AssignOp,
+        target: &Expr,
+        value: &Expr,
+        next: Option<Link>,
+        span: Span,
+    ) -> Link {
         match &target.kind {
             ExprKind::Variable(variable) => self.assign_variable(op, variable, value, next, span),
-            ExprKind::Field(name) if let Some(this) = self.this() => self.assign_member_of(this, name, (op, value), next, span),
+            ExprKind::Field(name) if let Some(this) = self.this() => {
+                self.assign_member_of(this, name, (op, value), next, span)
+            }
             ExprKind::Static(name) if let Some(owner) = self.own_struct() => {
                 self.assign_member(AnyOperand::Node(owner), name, (op, value), next, span)
             }
@@ -47,7 +56,13 @@ impl Builder<'_> {
                 }
                 owner => self.assign_member(owner, name, (op, value), next, span),
             },
-            ExprKind::Index(list, index) => self.assign_index([list, index], op, value, next.unwrap_or(Link::NULL), target.span),
+            ExprKind::Index(list, index) => self.assign_index(
+                [list, index],
+                op,
+                value,
+                next.unwrap_or(Link::NULL),
+                target.span,
+            ),
             ExprKind::Slice(slice) => {
                 let (operands, value) = (self.slice_operands(slice), self.operand(value));
                 self.effect(next.unwrap_or(Link::NULL), move |frame, vm| {
@@ -65,11 +80,19 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn assign_variable(&mut self, op: AssignOp, variable: &Variable, value: &Expr, next: Option<Link>, span: Span) -> Link {
+    pub(super) fn assign_variable(
+        &mut self,
+        op: AssignOp,
+        variable: &Variable,
+        value: &Expr,
+        next: Option<Link>,
+        span: Span,
+    ) -> Link {
         // `x = x + y` is `x += y`, which can grow a string or list in place.
         let (op, value) = match &value.kind {
             ExprKind::Binary(inner @ (BinaryOp::Add | BinaryOp::Subtract), left, right)
-                if op == AssignOp::Plain && matches!(&left.kind, ExprKind::Variable(read) if read.name == variable.name) =>
+                if op == AssignOp::Plain
+                    && matches!(&left.kind, ExprKind::Variable(read) if read.name == variable.name) =>
             {
                 (AssignOp::Binary(*inner), &**right)
             }
@@ -80,10 +103,23 @@ impl Builder<'_> {
         self.assign_target(target, &read, (op, value), next, span)
     }
 
-    fn assign_member_of(&mut self, owner: Slot, name: &Name, change: (AssignOp, &Expr), next: Option<Link>, span: Span) -> Link {
+    fn assign_member_of(
+        &mut self,
+        owner: Slot,
+        name: &Name,
+        change: (AssignOp, &Expr),
+        next: Option<Link>,
+        span: Span,
+    ) -> Link {
         let read = |builder: &mut Self| builder.member(Shape::Slot(owner), name, span);
         let site = self.member_site(name, span);
-        self.assign_target(Target::Member(Member { owner, site }), &read, change, next, span)
+        self.assign_target(
+            Target::Member(Member { owner, site }),
+            &read,
+            change,
+            next,
+            span,
+        )
     }
 
     fn assign_target(
@@ -144,21 +180,35 @@ impl Builder<'_> {
 
     /// Runs `assign` if `&&=` or `||=` calls for it, and else `skip`.
     fn when_logical(&mut self, op: LogicalOp, old: Shape, assign: Link, skip: Link) -> Link {
-        let (yes, no) = if op == LogicalOp::And { (assign, skip) } else { (skip, assign) };
+        let (yes, no) = if op == LogicalOp::And {
+            (assign, skip)
+        } else {
+            (skip, assign)
+        };
         let old = self.link_of(old);
         super::shapes::AsCondition { yes, no }.accept(self, old)
     }
 
-    fn update(&mut self, place: impl Place, op: impl binary::Symbol, source: Shape, next: Link, span: Span) -> Link {
+    fn update(
+        &mut self,
+        place: impl Place,
+        op: impl binary::Symbol,
+        source: Shape,
+        next: Link,
+        span: Span,
+    ) -> Link {
         with_operand!(self, source, [Slot Int Member Element], |source| {
             self.then(Update { place, op, source, span }, next)
         })
     }
 
     fn store(&mut self, target: Target, source: Shape, next: Link) -> Link {
-        with_place!(target, |place| with_operand!(self, source, [Slot Member Element], |source| {
-            self.then(Assign { place, source }, next)
-        }))
+        with_place!(
+            target,
+            |place| with_operand!(self, source, [Slot Member Element], |source| {
+                self.then(Assign { place, source }, next)
+            })
+        )
     }
 
     fn target(&mut self, variable: &Variable) -> Target {
@@ -169,11 +219,13 @@ impl Builder<'_> {
         };
         let bare_name = variable.name.rsplit("::").next().unwrap_or_default();
         match slot.as_global() {
-            Some(mention) if !bare_name.bytes().any(|byte| byte.is_ascii_lowercase()) => Target::Guarded(Guarded {
-                slot,
-                global: mention.global.clone(),
-                span: variable.span,
-            }),
+            Some(mention) if !bare_name.bytes().any(|byte| byte.is_ascii_lowercase()) => {
+                Target::Guarded(Guarded {
+                    slot,
+                    global: mention.global.clone(),
+                    span: variable.span,
+                })
+            }
             _ => Target::Slot(slot),
         }
     }
@@ -186,7 +238,12 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn store_variable(&mut self, variable: &Variable, source: Shape, next: Link) -> Link {
+    pub(super) fn store_variable(
+        &mut self,
+        variable: &Variable,
+        source: Shape,
+        next: Link,
+    ) -> Link {
         let target = self.target(variable);
         self.store(target, source, next)
     }
@@ -207,7 +264,14 @@ impl Builder<'_> {
     }
 
     /// For an owner that must be evaluated just once.
-    fn assign_member(&mut self, owner: AnyOperand, name: &Name, (op, value): (AssignOp, &Expr), next: Option<Link>, span: Span) -> Link {
+    fn assign_member(
+        &mut self,
+        owner: AnyOperand,
+        name: &Name,
+        (op, value): (AssignOp, &Expr),
+        next: Option<Link>,
+        span: Span,
+    ) -> Link {
         let site = self.member_site(name, span);
         let value = self.source(op, value, span);
         let value = self.any_of(value);
@@ -221,7 +285,9 @@ impl Builder<'_> {
             let old = site.get(&owner, vm)?;
             let store = |value, vm: &mut _| site.put(&owner, value, vm);
             match op {
-                AssignOp::Binary(op) => stores::update((old, op, value.get(frame, vm)?), vm, span, store),
+                AssignOp::Binary(op) => {
+                    stores::update((old, op, value.get(frame, vm)?), vm, span, store)
+                }
                 _ if old.is_truthy() != (op == AssignOp::Logical(LogicalOp::And)) => Ok(old),
                 _ => {
                     let value = value.get(frame, vm)?;
@@ -229,11 +295,24 @@ impl Builder<'_> {
                 }
             }
         });
-        next.map_or(assign, |next| self.then(crate::eval::control::Discard(assign), next))
+        next.map_or(assign, |next| {
+            self.then(crate::eval::control::Discard(assign), next)
+        })
     }
 
-    fn assign_index(&mut self, [target, index]: [&Expr; 2], op: AssignOp, value: &Expr, next: Link, span: Span) -> Link {
-        let parts = [self.shape(target), self.shape(index), self.source(op, value, span)];
+    fn assign_index(
+        &mut self,
+        [target, index]: [&Expr; 2],
+        op: AssignOp,
+        value: &Expr,
+        next: Link,
+        span: Span,
+    ) -> Link {
+        let parts = [
+            self.shape(target),
+            self.shape(index),
+            self.source(op, value, span),
+        ];
         match op {
             AssignOp::Plain | AssignOp::Complement => self.store_index(parts, (), next, span),
             AssignOp::Binary(BinaryOp::Add) => self.store_index(parts, binary::Add, next, span),
@@ -242,7 +321,9 @@ impl Builder<'_> {
                 let [target, index, value] = parts.map(|part| self.any_of(part));
                 self.effect(next, move |frame, vm| {
                     let (target, index) = (target.get(frame, vm)?, index.get(frame, vm)?);
-                    if vm.check(indexing::read(&target, &index), span)?.is_truthy() != (op == LogicalOp::And) {
+                    if vm.check(indexing::read(&target, &index), span)?.is_truthy()
+                        != (op == LogicalOp::And)
+                    {
                         return Ok(());
                     }
                     let written = indexing::write(&target, &index, value.get(frame, vm)?);
@@ -252,7 +333,13 @@ impl Builder<'_> {
         }
     }
 
-    fn store_index(&mut self, [target, index, source]: [Shape; 3], op: impl Combine, next: Link, span: Span) -> Link {
+    fn store_index(
+        &mut self,
+        [target, index, source]: [Shape; 3],
+        op: impl Combine,
+        next: Link,
+        span: Span,
+    ) -> Link {
         with_operand!(self, target, [Slot Member Element], |target| {
             with_operand!(self, index, [Slot], |index| {
                 with_operand!(self, source, [Slot Element], |source| {
@@ -263,14 +350,21 @@ impl Builder<'_> {
     }
 
     pub(super) fn unpack(&mut self, targets: &[Variable], values: &[Expr], mut next: Link) -> Link {
-        let slots: Vec<Slot> = targets.iter().rev().map(|target| self.slot_for(target, &mut next)).collect();
+        let slots: Vec<Slot> = targets
+            .iter()
+            .rev()
+            .map(|target| self.slot_for(target, &mut next))
+            .collect();
         let slots: Box<[Slot]> = slots.into_iter().rev().collect();
         let values = self.operands(values);
         match (&*slots, &*values) {
             (_, &[value]) => self.effect(next, move |frame, vm| {
                 let value = value.get(frame, vm)?;
                 for (index, slot) in slots.iter().enumerate() {
-                    let item = value.as_list().map_or_else(|| (index == 0).then(|| value.clone()), |list| list.get(index));
+                    let item = value.as_list().map_or_else(
+                        || (index == 0).then(|| value.clone()),
+                        |list| list.get(index),
+                    );
                     slot.set(frame, item.into());
                 }
                 Ok(())
@@ -283,7 +377,9 @@ impl Builder<'_> {
             }),
             _ => self.effect(next, move |frame, vm| {
                 let mut values = evaluate_all(&values, frame, vm)?.into_iter();
-                slots.iter().for_each(|slot| slot.set(frame, Value::from(values.next())));
+                slots
+                    .iter()
+                    .for_each(|slot| slot.set(frame, Value::from(values.next())));
                 Ok(())
             }),
         }

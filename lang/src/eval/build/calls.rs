@@ -17,18 +17,35 @@ use crate::syntax::ast::{self, Argument, ArgumentKind, Expr, ExprKind, Name};
 macro_rules! with_arguments {
     ($operands:expr, |$arguments:ident| $body:expr) => {
         match $operands[..] {
-            [] => { let $arguments: [AnyOperand; 0] = []; $body }
-            [a] => { let $arguments = [a]; $body }
-            [a, b] => { let $arguments = [a, b]; $body }
-            [a, b, c] => { let $arguments = [a, b, c]; $body }
-            _ => { let $arguments: Box<[AnyOperand]> = $operands.into(); $body }
+            [] => {
+                let $arguments: [AnyOperand; 0] = [];
+                $body
+            }
+            [a] => {
+                let $arguments = [a];
+                $body
+            }
+            [a, b] => {
+                let $arguments = [a, b];
+                $body
+            }
+            [a, b, c] => {
+                let $arguments = [a, b, c];
+                $body
+            }
+            _ => {
+                let $arguments: Box<[AnyOperand]> = $operands.into();
+                $body
+            }
         }
     };
 }
 
 impl Builder<'_> {
     pub(super) fn argument_list(&mut self, arguments: &[Argument]) -> Kept<ArgumentList> {
-        let items = arguments.iter().map(|argument| (argument.kind.clone(), self.operand(&argument.value)));
+        let items = arguments
+            .iter()
+            .map(|argument| (argument.kind.clone(), self.operand(&argument.value)));
         let list = ArgumentList {
             items: items.collect(),
             placement: RefCell::new(None),
@@ -38,7 +55,10 @@ impl Builder<'_> {
 
     /// The operands, if the quick way to call can take them.
     fn plain(&self, list: &ArgumentList) -> Option<Vec<AnyOperand>> {
-        let is_plain = list.items.iter().all(|(kind, _)| *kind == ArgumentKind::Positional);
+        let is_plain = list
+            .items
+            .iter()
+            .all(|(kind, _)| *kind == ArgumentKind::Positional);
         let is_quick = is_plain && list.items.len() < FRAME_SLOTS && self.vm.is_specialising;
         is_quick.then(|| list.items.iter().map(|(_, operand)| *operand).collect())
     }
@@ -56,24 +76,39 @@ impl Builder<'_> {
             _ => None,
         };
         let function = self.call_of(shape, list, span);
-        let (Some(mention), Some(this)) = (unset, self.this().filter(|_| !variable.name.contains("::"))) else {
+        let (Some(mention), Some(this)) =
+            (unset, self.this().filter(|_| !variable.name.contains("::")))
+        else {
             return function;
         };
         let site = self.method_site(&variable.name, variable.span, span);
         let method = self.call_method(AnyOperand::Slot(this), site, list);
-        self.inline(move |frame, vm| if mention.find().is_some() { function } else { method }.eval(frame, vm))
+        self.inline(move |frame, vm| {
+            if mention.find().is_some() {
+                function
+            } else {
+                method
+            }
+            .eval(frame, vm)
+        })
     }
 
     fn call_of(&mut self, callee: Shape, list: Kept<ArgumentList>, span: Span) -> Link {
         let Some(operands) = self.plain(&list) else {
             let callee = self.any_of(callee);
-            return self.inline(move |frame, vm| list.call(&callee.get(frame, vm)?, None, frame, vm, span));
+            return self.inline(move |frame, vm| {
+                list.call(&callee.get(frame, vm)?, None, frame, vm, span)
+            });
         };
         if let Shape::Slot(callee) = callee
             && let Some(function) = callee.as_global().and_then(|mention| mention.global.get())
             && function.as_native().is_some()
         {
-            return with_arguments!(operands, |arguments| self.link(NativeCall(Call { callee, arguments, span })));
+            return with_arguments!(operands, |arguments| self.link(NativeCall(Call {
+                callee,
+                arguments,
+                span
+            })));
         }
         with_operand!(self, callee, [Slot Shared], |callee| {
             with_arguments!(operands, |arguments| self.link(Call { callee, arguments, span }))
@@ -126,20 +161,35 @@ impl Builder<'_> {
         })
     }
 
-    fn call_method(&mut self, receiver: AnyOperand, site: Kept<MethodSite>, list: Kept<ArgumentList>) -> Link {
+    fn call_method(
+        &mut self,
+        receiver: AnyOperand,
+        site: Kept<MethodSite>,
+        list: Kept<ArgumentList>,
+    ) -> Link {
         match self.plain(&list) {
-            Some(operands) => with_arguments!(operands, |arguments| self.link(MethodCall { receiver, arguments, site })),
-            None => self.inline(move |frame, vm| site.call_general(receiver.get(frame, vm)?, &list, frame, vm)),
+            Some(operands) => with_arguments!(operands, |arguments| self.link(MethodCall {
+                receiver,
+                arguments,
+                site
+            })),
+            None => self.inline(move |frame, vm| {
+                site.call_general(receiver.get(frame, vm)?, &list, frame, vm)
+            }),
         }
     }
 
     pub(super) fn is_push(&self, call: &ast::MethodCall) -> bool {
-        let takes_one = matches!(&call.arguments[..], [only] if only.kind == ArgumentKind::Positional);
+        let takes_one =
+            matches!(&call.arguments[..], [only] if only.kind == ArgumentKind::Positional);
         takes_one && matches!(&*call.name, "push" | "append" | "enqueue") && self.has_intrinsics()
     }
 
     pub(super) fn push(&mut self, call: &ast::MethodCall, next: Link, span: Span) -> Link {
-        let (receiver, item) = (self.shape(&call.receiver), self.operand(&call.arguments[0].value));
+        let (receiver, item) = (
+            self.shape(&call.receiver),
+            self.operand(&call.arguments[0].value),
+        );
         let site = self.method_site(&call.name, call.name_span, span);
         with_operand!(self, receiver, [Slot Member], |receiver| self.then(Push { receiver, item, site }, next))
     }
@@ -155,13 +205,20 @@ impl Builder<'_> {
             let base = Slot::local(base as usize).read(frame);
             let Some(method) = base.as_class().and_then(|base| base.method(selector)) else {
                 let message = match base.as_class() {
-                    Some(base) => format!("the base struct `{}` has no method `{name}`", base.name()),
+                    Some(base) => {
+                        format!("the base struct `{}` has no method `{name}`", base.name())
+                    }
                     None => "`super` needs a base struct, and this struct has none".into(),
                 };
                 return Err(vm.fail(Error::new(Kind::Runtime, message), span));
             };
             match &operands {
-                Some(operands) => call::invoke(method, WithReceiver(this.read(frame), Operands(operands, frame)), vm, span),
+                Some(operands) => call::invoke(
+                    method,
+                    WithReceiver(this.read(frame), Operands(operands, frame)),
+                    vm,
+                    span,
+                ),
                 None => list.call(method, Some(this.read(frame)), frame, vm, span),
             }
         })

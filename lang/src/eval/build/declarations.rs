@@ -10,7 +10,9 @@ use crate::eval::globals::Global;
 use crate::eval::node::{Frame, Link};
 use crate::eval::operand::{Shared, Slot};
 use crate::source::Span;
-use crate::syntax::ast::{self, AssignOp, Binding, Capture, Declaration, Expr, ExprKind, Function, Name};
+use crate::syntax::ast::{
+    self, AssignOp, Binding, Capture, Declaration, Expr, ExprKind, Function, Name,
+};
 use crate::value::{Class, Closure, Definition, Table, Value};
 
 /// Where a closure gets one of its captures.
@@ -36,19 +38,26 @@ impl Maker {
             Origin::Global(global) => global.get().into(),
             Origin::Base => base.clone(),
         };
-        Closure::create(self.prototype.clone(), self.origins.iter().map(capture).collect())
+        Closure::create(
+            self.prototype.clone(),
+            self.origins.iter().map(capture).collect(),
+        )
     }
 }
 
 fn bind_all(globals: &[Rc<Global>], class: Result<Value>) -> Result<()> {
     let class = class?;
-    globals.iter().try_for_each(|global| global.assign(class.clone()))
+    globals
+        .iter()
+        .try_for_each(|global| global.assign(class.clone()))
 }
 
 impl Builder<'_> {
     pub(super) fn declaration(&mut self, statement: &Expr, next: Link) -> Link {
         match &statement.kind {
-            ExprKind::Var(declarations) => declarations.iter().rfold(next, |next, declaration| self.var(declaration, next)),
+            ExprKind::Var(declarations) => declarations
+                .iter()
+                .rfold(next, |next, declaration| self.var(declaration, next)),
             ExprKind::Const(variable, value) => {
                 let global = self.vm.slot_of(match &variable.binding {
                     Binding::Member(full_name) => full_name,
@@ -72,7 +81,15 @@ impl Builder<'_> {
     fn var(&mut self, declaration: &Declaration, next: Link) -> Link {
         let variable = &declaration.variable;
         let initial = match (&declaration.value, declaration.hint.as_deref()) {
-            (Some(value), _) => return self.assign_variable(AssignOp::Plain, variable, value, Some(next), value.span),
+            (Some(value), _) => {
+                return self.assign_variable(
+                    AssignOp::Plain,
+                    variable,
+                    value,
+                    Some(next),
+                    value.span,
+                );
+            }
             (None, Some("integer")) => self.literal(0.into()),
             (None, Some("float")) => self.literal(0.0.into()),
             (None, Some("boolean")) => self.literal(false.into()),
@@ -132,8 +149,16 @@ impl Builder<'_> {
 
     /// The globals that a struct or enum of this name binds.
     fn type_slots(&mut self, name: &Name) -> Vec<Rc<Global>> {
-        let full_name = self.package.as_ref().map(|package| format!("{package}::{name}"));
-        full_name.as_deref().into_iter().chain([&**name]).map(|name| self.vm.slot_of(name)).collect()
+        let full_name = self
+            .package
+            .as_ref()
+            .map(|package| format!("{package}::{name}"));
+        full_name
+            .as_deref()
+            .into_iter()
+            .chain([&**name])
+            .map(|name| self.vm.slot_of(name))
+            .collect()
     }
 
     fn base_struct(&mut self, base: &ast::Variable) -> Link {
@@ -141,10 +166,19 @@ impl Builder<'_> {
         let value = self.variable(base, true);
         let value = self.link_of(value);
         self.inline(move |frame, vm| match value.eval(frame, vm) {
-            Ok(base) if base.as_class().is_some_and(|class| !class.definition.is_enum) => Ok(base),
+            Ok(base)
+                if base
+                    .as_class()
+                    .is_some_and(|class| !class.definition.is_enum) =>
+            {
+                Ok(base)
+            }
             _ => {
                 let error = Error::new(Kind::StructUndefined, format!("`{name}` is not a struct"));
-                Err(vm.fail(error.with_help("a base struct must be defined before the structs built on it"), span))
+                Err(vm.fail(
+                    error.with_help("a base struct must be defined before the structs built on it"),
+                    span,
+                ))
             }
         })
     }
@@ -152,8 +186,15 @@ impl Builder<'_> {
     fn structure(&mut self, structure: &ast::Struct, next: Link, span: Span) -> Link {
         let (name, is_abstract) = (structure.name.clone(), structure.is_abstract);
         let globals = self.type_slots(&name);
-        let base = structure.base.as_ref().map_or(Link::NULL, |base| self.base_struct(base));
-        let statics: Vec<_> = structure.statics.iter().map(|(name, value)| (name.clone(), self.operand(value))).collect();
+        let base = structure
+            .base
+            .as_ref()
+            .map_or(Link::NULL, |base| self.base_struct(base));
+        let statics: Vec<_> = structure
+            .statics
+            .iter()
+            .map(|(name, value)| (name.clone(), self.operand(value)))
+            .collect();
         let (mut methods, mut abstract_methods) = (Vec::new(), Vec::new());
         for method in &structure.methods {
             let method_name = method.function.name.clone().unwrap_or_default();
@@ -163,7 +204,10 @@ impl Builder<'_> {
         }
         self.effect(next, move |frame, vm| {
             let base = base.eval(frame, vm)?;
-            let methods = methods.iter().map(|(name, maker)| (name.clone(), maker.make(frame, &base))).collect();
+            let methods = methods
+                .iter()
+                .map(|(name, maker)| (name.clone(), maker.make(frame, &base)))
+                .collect();
             let mut table = Table::new();
             for (name, value) in &statics {
                 table.put(name, value.get(frame, vm)?);
@@ -186,7 +230,10 @@ impl Builder<'_> {
         let globals = self.type_slots(&name);
         let mut members = Vec::new();
         for (name, value) in &enumeration.members {
-            members.push((name.clone(), value.as_ref().map(|value| self.operand(value))));
+            members.push((
+                name.clone(),
+                value.as_ref().map(|value| self.operand(value)),
+            ));
         }
         self.effect(next, move |frame, vm| {
             let (mut table, mut previous) = (Table::new(), None);
@@ -203,13 +250,21 @@ impl Builder<'_> {
                 is_enum: true,
                 ..Definition::default()
             };
-            vm.check(bind_all(&globals, Ok(Class::define(definition, Vec::new()))), span)
+            vm.check(
+                bind_all(&globals, Ok(Class::define(definition, Vec::new()))),
+                span,
+            )
         })
     }
 
     fn package_block(&mut self, package: &ast::Package, next: Link) -> Link {
         let name = package.name.clone();
-        let mut slots = |variable: &Name| (self.vm.slot_of(variable), self.vm.slot_of(&format!("{name}::{variable}")));
+        let mut slots = |variable: &Name| {
+            (
+                self.vm.slot_of(variable),
+                self.vm.slot_of(&format!("{name}::{variable}")),
+            )
+        };
         let exports: Vec<_> = package.variables.iter().map(&mut slots).collect();
         let next = self.effect(next, move |_, _| {
             for (bare, member) in &exports {

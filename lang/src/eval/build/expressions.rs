@@ -19,13 +19,22 @@ impl SliceOperands {
     #[inline(always)]
     pub fn get(&self, frame: Frame, vm: &mut Interp) -> Flow<(Value, [Option<Value>; 3])> {
         let target = self.0.get(frame, vm)?;
-        let mut part = |index: usize| self.1[index].as_ref().map(|part| part.get(frame, vm)).transpose();
+        let mut part = |index: usize| {
+            self.1[index]
+                .as_ref()
+                .map(|part| part.get(frame, vm))
+                .transpose()
+        };
         Ok((target, [part(0)?, part(1)?, part(2)?]))
     }
 }
 
 #[inline(always)]
-pub(super) fn evaluate_all(operands: &[AnyOperand], frame: Frame, vm: &mut Interp) -> Flow<Vec<Value>> {
+pub(super) fn evaluate_all(
+    operands: &[AnyOperand],
+    frame: Frame,
+    vm: &mut Interp,
+) -> Flow<Vec<Value>> {
     let mut values = Vec::with_capacity(operands.len());
     for operand in operands {
         values.push(operand.get(frame, vm)?);
@@ -110,13 +119,17 @@ impl Builder<'_> {
             ExprKind::Emit(event, arguments) => {
                 let (event, arguments) = (self.operand(event), self.argument_list(arguments));
                 self.inline(move |frame, vm| {
-                    let (event, arguments) = (event.get(frame, vm)?, arguments.evaluate(false, frame, vm)?);
+                    let (event, arguments) =
+                        (event.get(frame, vm)?, arguments.evaluate(false, frame, vm)?);
                     let results = vm.emit(&event, &arguments);
                     vm.check(results, span)
                 })
             }
             ExprKind::If(..) | ExprKind::Case(_) if has_plain_arms(expr) => {
-                let arm = |builder: &mut Self, arm: &Block| arm.first().map_or(Link::NULL, |value| builder.expression(value));
+                let arm = |builder: &mut Self, arm: &Block| {
+                    arm.first()
+                        .map_or(Link::NULL, |value| builder.expression(value))
+                };
                 self.conditional(expr, &arm)
             }
             _ => self.statement_as_operand(expr),
@@ -139,11 +152,17 @@ impl Builder<'_> {
     }
 
     pub(super) fn operands(&mut self, operands: &[Expr]) -> Box<[AnyOperand]> {
-        operands.iter().map(|operand| self.operand(operand)).collect()
+        operands
+            .iter()
+            .map(|operand| self.operand(operand))
+            .collect()
     }
 
     pub(super) fn slice_operands(&mut self, slice: &Slice) -> SliceOperands {
-        let parts = slice.parts.each_ref().map(|part| part.as_ref().map(|part| self.operand(part)));
+        let parts = slice
+            .parts
+            .each_ref()
+            .map(|part| part.as_ref().map(|part| self.operand(part)));
         SliceOperands(self.operand(&slice.target), parts)
     }
 
@@ -152,7 +171,11 @@ impl Builder<'_> {
         let this = self.this()?;
         Some(self.inline(move |frame, _| {
             let this = this.read(frame);
-            Ok(this.as_object().map(Object::class).map(|class| class.to_value()).into())
+            Ok(this
+                .as_object()
+                .map(Object::class)
+                .map(|class| class.to_value())
+                .into())
         }))
     }
 
@@ -195,8 +218,13 @@ impl Builder<'_> {
 
     fn hashmap(&mut self, entries: &[(Expr, Expr)], span: Span) -> Link {
         let mut names = HashSet::default();
-        let are_distinct = entries.iter().all(|(key, _)| matches!(&key.kind, ExprKind::Str(name) if names.insert(name)));
-        let entries: Box<[_]> = entries.iter().map(|(key, value)| (self.operand(key), self.operand(value))).collect();
+        let are_distinct = entries
+            .iter()
+            .all(|(key, _)| matches!(&key.kind, ExprKind::Str(name) if names.insert(name)));
+        let entries: Box<[_]> = entries
+            .iter()
+            .map(|(key, value)| (self.operand(key), self.operand(value)))
+            .collect();
         if are_distinct && self.vm.is_specialising {
             return self.inline(move |frame, vm| {
                 let mut pairs = Vec::with_capacity(entries.len());
@@ -243,7 +271,11 @@ impl Builder<'_> {
     }
 
     /// An `if` or a `case`, with each block built by `arm`.
-    pub(super) fn conditional(&mut self, expr: &Expr, arm: &dyn Fn(&mut Self, &Block) -> Link) -> Link {
+    pub(super) fn conditional(
+        &mut self,
+        expr: &Expr,
+        arm: &dyn Fn(&mut Self, &Block) -> Link,
+    ) -> Link {
         match &expr.kind {
             ExprKind::If(branches, otherwise) => {
                 let otherwise = arm(self, otherwise);
@@ -258,7 +290,10 @@ impl Builder<'_> {
     }
 
     fn case(&mut self, case: &Case, arm: &dyn Fn(&mut Self, &Block) -> Link) -> Link {
-        let subject = case.subject.as_ref().map(|subject| (subject, self.temporary()));
+        let subject = case
+            .subject
+            .as_ref()
+            .map(|subject| (subject, self.temporary()));
         let mut no = arm(self, &case.otherwise);
         for (tests, body) in case.arms.iter().rev() {
             let yes = arm(self, body);
@@ -298,8 +333,12 @@ impl Builder<'_> {
 fn has_plain_arms(conditional: &Expr) -> bool {
     let is_plain = |arm: &Block| arm.len() <= 1;
     match &conditional.kind {
-        ExprKind::If(branches, otherwise) => branches.iter().all(|(_, arm)| is_plain(arm)) && is_plain(otherwise),
-        ExprKind::Case(case) => case.arms.iter().all(|(_, arm)| is_plain(arm)) && is_plain(&case.otherwise),
+        ExprKind::If(branches, otherwise) => {
+            branches.iter().all(|(_, arm)| is_plain(arm)) && is_plain(otherwise)
+        }
+        ExprKind::Case(case) => {
+            case.arms.iter().all(|(_, arm)| is_plain(arm)) && is_plain(&case.otherwise)
+        }
         _ => false,
     }
 }

@@ -6,7 +6,9 @@ use std::ops::Range;
 use super::shapes::{Shape, Sink, comparing, is_comparison};
 use super::{Builder, End};
 use crate::eval::binary;
-use crate::eval::loops::{Cursor, Domain, Endless, For, Header, Reentry, ResumableFor, Rounds, While};
+use crate::eval::loops::{
+    Cursor, Domain, Endless, For, Header, Reentry, ResumableFor, Rounds, While,
+};
 use crate::eval::node::Link;
 use crate::eval::operand::{Operand, Slot};
 use crate::source::Span;
@@ -14,7 +16,10 @@ use crate::syntax::ast::{self, BinaryOp, Expr, ExprKind, Variable};
 
 impl Sink for Rounds {
     fn accept(self, builder: &mut Builder, condition: impl Operand) -> Link {
-        builder.link(While { condition, rounds: self })
+        builder.link(While {
+            condition,
+            rounds: self,
+        })
     }
 }
 
@@ -36,10 +41,16 @@ impl Builder<'_> {
 
     pub(super) fn while_loop(&mut self, test: &Expr, body: &[Expr], next: Link) -> Link {
         let (body, yields) = self.loop_body(body);
-        let rounds = Rounds { body, next, span: test.span };
+        let rounds = Rounds {
+            body,
+            next,
+            span: test.span,
+        };
         let again = match &test.kind {
             ExprKind::Binary(op, left, right)
-                if is_comparison(*op) && matches!(left.kind, ExprKind::Variable(_)) && self.vm.is_specialising =>
+                if is_comparison(*op)
+                    && matches!(left.kind, ExprKind::Variable(_))
+                    && self.vm.is_specialising =>
             {
                 let pair = self.pair(left, right, test.span);
                 comparing!(self, pair_for_loop, *op, pair, rounds)
@@ -66,10 +77,23 @@ impl Builder<'_> {
 
     pub(super) fn repeat_loop(&mut self, repeat: &ast::Repeat, next: Link) -> Link {
         let domain = Domain::Repeat(self.operand(&repeat.count));
-        self.counted_loop(domain, [repeat.alias.as_ref(), None], &repeat.body, next, repeat.count.span)
+        self.counted_loop(
+            domain,
+            [repeat.alias.as_ref(), None],
+            &repeat.body,
+            next,
+            repeat.count.span,
+        )
     }
 
-    fn counted_loop(&mut self, domain: Domain, variables: [Option<&Variable>; 2], body: &[Expr], next: Link, span: Span) -> Link {
+    fn counted_loop(
+        &mut self,
+        domain: Domain,
+        variables: [Option<&Variable>; 2],
+        body: &[Expr],
+        next: Link,
+        span: Span,
+    ) -> Link {
         let (mut body, yields) = self.loop_body(body);
         let [first, second] = variables.map(|variable| Some(self.slot_for(variable?, &mut body)));
         let header = Header {
@@ -83,9 +107,15 @@ impl Builder<'_> {
             return self.link(For { header, rounds });
         }
         let home = self.reserve(Cursor::SLOTS);
-        let again = self.link(ResumableFor { header, home, rounds });
+        let again = self.link(ResumableFor {
+            header,
+            home,
+            rounds,
+        });
         self.reenter(yields, rounds, again);
-        self.effect(again, move |frame, vm| header.start_in_frame(home, frame, vm))
+        self.effect(again, move |frame, vm| {
+            header.start_in_frame(home, frame, vm)
+        })
     }
 
     /// A slot in which a loop or a `catch` can put a variable's value. If the variable is not a plain slot,

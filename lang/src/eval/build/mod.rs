@@ -75,7 +75,8 @@ pub(super) fn function(vm: &mut Interp, prototype: &Prototype) -> Code {
     for resume in std::mem::take(&mut builder.resumes) {
         resumes.push(builder.tracked(resume, false));
     }
-    let is_direct = function.rest.is_none() && !scope.is_generator && builder.frame_size <= FRAME_SLOTS;
+    let is_direct =
+        function.rest.is_none() && !scope.is_generator && builder.frame_size <= FRAME_SLOTS;
     let declared = usize::from(scope.is_method) + function.parameters.len();
     Code {
         entry,
@@ -96,7 +97,9 @@ impl Builder<'_> {
     fn prologue(&mut self, function: &Function, body: Link) -> Link {
         let mut next = body;
         for parameter in function.parameters.iter().rev() {
-            let (Some(default), Binding::Local(index)) = (&parameter.value, &parameter.variable.binding) else {
+            let (Some(default), Binding::Local(index)) =
+                (&parameter.value, &parameter.variable.binding)
+            else {
                 continue;
             };
             let (value, index, given) = (self.shape(default), *index as usize, next);
@@ -108,7 +111,12 @@ impl Builder<'_> {
                     true => super::operand::Shared(index).peek(frame),
                     false => Slot::local(index).peek(frame),
                 };
-                if value.tag == Tag::Null { missing } else { given }.eval(frame, vm)
+                if value.tag == Tag::Null {
+                    missing
+                } else {
+                    given
+                }
+                .eval(frame, vm)
             });
         }
         let own_slots = self.scope.shared.len() - self.scope.captures.len();
@@ -153,7 +161,11 @@ impl Builder<'_> {
         self.link(Then { action, next })
     }
 
-    fn effect(&mut self, next: Link, perform: impl Fn(Frame, &mut Interp) -> Flow<()> + 'static) -> Link {
+    fn effect(
+        &mut self,
+        next: Link,
+        perform: impl Fn(Frame, &mut Interp) -> Flow<()> + 'static,
+    ) -> Link {
         self.then(Effect(perform), next)
     }
 
@@ -166,15 +178,25 @@ impl Builder<'_> {
     /// The string for a literal, a key or a field's name.
     fn text(&mut self, text: &Name) -> Value {
         // `eval` could make other literals without end.
-        let is_name = (9..64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+        let is_name = (9..64).contains(&text.len())
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
         if !is_name {
             return (**text).into();
         }
-        self.vm.names.entry(text.clone()).or_insert_with(|| (**text).into()).clone()
+        self.vm
+            .names
+            .entry(text.clone())
+            .or_insert_with(|| (**text).into())
+            .clone()
     }
 
     /// Builds `part`, and tells which of `resumes` belong to it.
-    fn around_yields<T>(&mut self, part: impl FnOnce(&mut Self) -> T) -> (T, std::ops::Range<usize>) {
+    fn around_yields<T>(
+        &mut self,
+        part: impl FnOnce(&mut Self) -> T,
+    ) -> (T, std::ops::Range<usize>) {
         let start = self.resumes.len();
         let built = part(self);
         (built, start..self.resumes.len())

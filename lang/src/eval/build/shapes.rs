@@ -6,7 +6,9 @@ use crate::eval::control::Branch;
 use crate::eval::globals::GlobalUse;
 use crate::eval::intrinsics::Size;
 use crate::eval::node::Link;
-use crate::eval::operand::{AnyOperand, Evaluate, IntLiteral, Member, MemberSite, Operand, Shared, Slot};
+use crate::eval::operand::{
+    AnyOperand, Evaluate, IntLiteral, Member, MemberSite, Operand, Shared, Slot,
+};
 use crate::eval::stores::Assign;
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOp, Binding, Expr, ExprKind, Name, UnaryOp, Variable};
@@ -94,7 +96,15 @@ macro_rules! pairing {
             let span = pair.span;
             with_operand!(self, pair.left, $left, |left| {
                 with_operand!(self, pair.right, $right, |right| {
-                    sink.accept(self, Binary { op, left, right, span })
+                    sink.accept(
+                        self,
+                        Binary {
+                            op,
+                            left,
+                            right,
+                            span,
+                        },
+                    )
                 })
             })
         }
@@ -119,7 +129,10 @@ pub(super) use comparing;
 
 pub(super) fn is_comparison(op: BinaryOp) -> bool {
     use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
-    matches!(op, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
+    matches!(
+        op,
+        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual
+    )
 }
 
 impl Builder<'_> {
@@ -212,9 +225,19 @@ impl Builder<'_> {
     #[inline(never)]
     fn subscript(&mut self, target: &Expr, index: &Expr, span: Span) -> Shape {
         let pair = self.pair(target, index, span);
-        match (self.narrow(pair.left, false), self.narrow(pair.right, false)) {
-            (Shape::Slot(left), Shape::Slot(right)) => Shape::Element(Binary { op: Subscript, left, right, span }),
-            (left, right) => Shape::Node(self.pair_for_index(Subscript, Pair { left, right, span }, AsNode)),
+        match (
+            self.narrow(pair.left, false),
+            self.narrow(pair.right, false),
+        ) {
+            (Shape::Slot(left), Shape::Slot(right)) => Shape::Element(Binary {
+                op: Subscript,
+                left,
+                right,
+                span,
+            }),
+            (left, right) => {
+                Shape::Node(self.pair_for_index(Subscript, Pair { left, right, span }, AsNode))
+            }
         }
     }
 
@@ -247,7 +270,9 @@ impl Builder<'_> {
 
     pub(super) fn variable(&mut self, variable: &Variable, is_called: bool) -> Shape {
         let name = match &variable.binding {
-            Binding::Local(index) if self.scope.shared[*index as usize] => return Shape::Shared(Shared(*index as usize)),
+            Binding::Local(index) if self.scope.shared[*index as usize] => {
+                return Shape::Shared(Shared(*index as usize));
+            }
             Binding::Local(index) => return Shape::Slot(Slot::local(*index as usize)),
             Binding::Member(full_name) => full_name,
             Binding::Global => &variable.name,

@@ -20,14 +20,17 @@ const RUN_BYTES: u32 = 2048;
 impl Builder<'_> {
     pub(super) fn block(&mut self, block: &[Expr], end: End) -> Link {
         let mut bytes = 0;
-        let mut runs = block.chunk_by(|statement, _| {
-            bytes += statement.span.end - statement.span.start;
-            bytes < RUN_BYTES || mem::take(&mut bytes) == 0
-        }).collect::<Vec<_>>();
+        let mut runs = block
+            .chunk_by(|statement, _| {
+                bytes += statement.span.end - statement.span.start;
+                bytes < RUN_BYTES || mem::take(&mut bytes) == 0
+            })
+            .collect::<Vec<_>>();
         let last = runs.pop().unwrap_or_default();
         let mut next = self.run(last, end);
         for run in runs.into_iter().rev() {
-            let (first, yields) = self.around_yields(|builder| builder.run(run, End::Then(Link::DONE)));
+            let (first, yields) =
+                self.around_yields(|builder| builder.run(run, End::Then(Link::DONE)));
             self.wrap_resumes(yields, |first| Sequence { first, next });
             next = self.link(Sequence { first, next });
         }
@@ -64,15 +67,21 @@ impl Builder<'_> {
     fn statement(&mut self, statement: &Expr, end: End) -> Link {
         let span = statement.span;
         match (&statement.kind, end) {
-            (ExprKind::If(..) | ExprKind::Case(_), _) => self.conditional(statement, &|builder, arm| builder.block(arm, end)),
+            (ExprKind::If(..) | ExprKind::Case(_), _) => {
+                self.conditional(statement, &|builder, arm| builder.block(arm, end))
+            }
             (ExprKind::Return(value), _) => self.optional(value),
             (ExprKind::Break, _) if self.in_loop => Link::BREAK,
             (ExprKind::Next, _) if self.in_loop => Link::NEXT,
             (ExprKind::Throw(value), _) => self.throw(value, span),
             (ExprKind::Exit(status), _) => self.exit(status),
             (ExprKind::Null, _) => self.after_null(end),
-            (ExprKind::Assign(op, target, value), End::Then(next)) => self.assignment(*op, target, value, Some(next), span),
-            (ExprKind::MethodCall(call), End::Then(next)) if self.is_push(call) => self.push(call, next, span),
+            (ExprKind::Assign(op, target, value), End::Then(next)) => {
+                self.assignment(*op, target, value, Some(next), span)
+            }
+            (ExprKind::MethodCall(call), End::Then(next)) if self.is_push(call) => {
+                self.push(call, next, span)
+            }
             (kind, _) if !has_value(kind) => {
                 let next = self.after_null(end);
                 self.command(statement, next)
@@ -125,7 +134,9 @@ impl Builder<'_> {
     }
 
     fn optional(&mut self, value: &Option<Box<Expr>>) -> Link {
-        value.as_ref().map_or(Link::NULL, |value| self.expression(value))
+        value
+            .as_ref()
+            .map_or(Link::NULL, |value| self.expression(value))
     }
 
     fn throw(&mut self, value: &Option<Box<Expr>>, span: Span) -> Link {
@@ -160,11 +171,17 @@ impl Builder<'_> {
     }
 
     fn attempt(&mut self, attempt: &ast::Try, next: Link) -> Link {
-        let mut part = |block: &[Expr]| self.around_yields(|builder| builder.block(block, End::Then(Link::DONE)));
+        let mut part = |block: &[Expr]| {
+            self.around_yields(|builder| builder.block(block, End::Then(Link::DONE)))
+        };
         let (body, in_body) = part(&attempt.body);
         let (mut catch, in_catch) = part(&attempt.catch);
         let (finally, in_finally) = part(&attempt.finally);
-        let names: Vec<Slot> = attempt.catch_names.iter().map(|name| self.slot_for(name, &mut catch)).collect();
+        let names: Vec<Slot> = attempt
+            .catch_names
+            .iter()
+            .map(|name| self.slot_for(name, &mut catch))
+            .collect();
         let has_yield = in_body.start < in_finally.end;
         let node = Try {
             start: Part::Body,
@@ -184,14 +201,26 @@ impl Builder<'_> {
             next,
         };
         self.wrap_resumes(in_body, |body| Try { body, ..node });
-        self.wrap_resumes(in_catch, |catch| Try { start: Part::Catch, catch, ..node });
-        self.wrap_resumes(in_finally, |rest| Try { start: Part::Finally, finally: Some(rest), ..node });
+        self.wrap_resumes(in_catch, |catch| Try {
+            start: Part::Catch,
+            catch,
+            ..node
+        });
+        self.wrap_resumes(in_finally, |rest| Try {
+            start: Part::Finally,
+            finally: Some(rest),
+            ..node
+        });
         self.link(node)
     }
 
     fn print(&mut self, print: Print, value: &Expr, next: Link, span: Span) -> Link {
         let value = self.operand(value);
-        let stream = if print.to_stderr { Stream::Err } else { Stream::Out };
+        let stream = if print.to_stderr {
+            Stream::Err
+        } else {
+            Stream::Out
+        };
         self.effect(next, move |frame, vm| {
             let value = value.get(frame, vm)?;
             let printed = vm.with_buffer(|vm, out| {
@@ -206,13 +235,22 @@ impl Builder<'_> {
     fn print_at(&mut self, parts: &[Expr; 3], next: Link, span: Span) -> Link {
         let [value, column, row] = parts.each_ref().map(|part| self.operand(part));
         self.effect(next, move |frame, vm| {
-            let (value, column, row) = (value.get(frame, vm)?, column.get(frame, vm)?, row.get(frame, vm)?);
+            let (value, column, row) = (
+                value.get(frame, vm)?,
+                column.get(frame, vm)?,
+                row.get(frame, vm)?,
+            );
             let Some((column, row)) = column.as_number().zip(row.as_number()) else {
-                let error = Error::new(Kind::Conversion, "`printxy` needs numbers for the column and the row");
+                let error = Error::new(
+                    Kind::Conversion,
+                    "`printxy` needs numbers for the column and the row",
+                );
                 return Err(vm.fail(error, span));
             };
             let (column, row) = (column as u32, row as u32);
-            let printed = vm.display(&value).and_then(|text| vm.print(&format!("\x1b[{row};{column}H{text}")));
+            let printed = vm
+                .display(&value)
+                .and_then(|text| vm.print(&format!("\x1b[{row};{column}H{text}")));
             vm.check(printed, span)
         })
     }

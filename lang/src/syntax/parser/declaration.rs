@@ -74,7 +74,7 @@ impl<'t> Grammar {
             .then(self.block(rules))
             .map(|(path, body)| {
                 ExprKind::Package(Box::new(Package {
- variables: Vec::new(),
+                    variables: Vec::new(),
                     name: path.name,
                     body,
                 }))
