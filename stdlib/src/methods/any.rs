@@ -4,8 +4,8 @@ use kiwi_lang::value::{Given, Object};
 use kiwi_lang::{Result, Value, View, natives};
 
 use super::number;
-use crate::support::calendar;
 use crate::support::errors::{invalid, wrong_type};
+use crate::support::{calendar, outline};
 
 natives!(
     /// The name of the value's type. An object gives the name of its struct.
@@ -77,8 +77,8 @@ natives!(
     }
 
     /// The value as indented text, with one element on each line.
-    fn pretty(#[interp] interp: &mut Interp, value: &Value) -> Result<String> {
-        super::pretty::text(interp, value)
+    fn pretty(#[interp] interp: &mut Interp, value: &Value) -> Result<Value> {
+        outline::text(interp, value, super::pretty::NOTATION)
     }
 
     /// The first element of a list or bytes. Gives `fallback` if there is none, as for any other value.

@@ -4,8 +4,10 @@ use std::fmt::{self, Write};
 
 use jsonc_parser::ParseOptions;
 use kiwi_lang::value::{Depth, Table};
-use kiwi_lang::{Error, Interp, Kind, Result, Value, View, interrupt, limits, natives};
+use kiwi_lang::{Error, Kind, Result, Value, View, interrupt, limits, natives};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use crate::support::outline::{self, Notation, Outline};
 
 const DIALECT: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -43,15 +45,13 @@ natives!(
         value: &Value,
         #[default(false)] pretty: bool,
     ) -> Result<Value> {
-        interp.build_text(|interp, out| {
-            Writer {
-                interp,
-                out,
-                pretty,
-                level: 0,
-            }
-            .value(value, Depth::default())
-        })
+        let notation = Notation {
+            key: |outline, key, _| write_string(outline, key),
+            other: write_other,
+            indents: pretty,
+            opens_empty: false,
+        };
+        outline::text(interp, value, notation)
     }
 );
 
@@ -116,109 +116,48 @@ impl<'de> Visitor<'de> for Builder {
     }
 }
 
-/// Kiwi's numbers and escapes are not serde_json's, so this writes its own.
-struct Writer<'a> {
-    interp: &'a mut Interp,
-    out: &'a mut String,
-    pretty: bool,
-    level: usize,
+/// Kiwi's numbers and escapes are not those of any JSON crate, so it writes its own.
+fn write_other(outline: &mut Outline, value: &Value, depth: Depth) -> Result<()> {
+    match value.view() {
+        View::Float(number) if !number.is_finite() => Err(Error::new(
+            Kind::Json,
+            format!("JSON cannot hold {}", value.describe()),
+        )),
+        View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => {
+            outline.interp.write_display(outline.out, value)
+        }
+        View::Object(object) => outline.map(
+            object.names().iter().cloned().zip(object.values()),
+            depth.enter(value)?,
+        ),
+        _ => write_string(outline, value),
+    }
 }
 
-impl Writer<'_> {
-    fn value(&mut self, value: &Value, depth: Depth) -> Result<()> {
-        match value.view() {
-            View::Float(number) if !number.is_finite() => Err(Error::new(
-                Kind::Json,
-                format!("JSON cannot hold {}", value.describe()),
-            )),
-            View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => {
-                self.interp.write_display(self.out, value)
-            }
-            View::List(list) => self.entries(
-                ['[', ']'],
-                list.iter().map(|item| (None, item)),
-                depth.enter(value)?,
-            ),
-            View::Map(map) => self.entries(
-                ['{', '}'],
-                map.iter().map(|(key, item)| (Some(key), item)),
-                depth.enter(value)?,
-            ),
-            View::Object(object) => {
-                let fields = object
-                    .names()
-                    .iter()
-                    .cloned()
-                    .map(Some)
-                    .zip(object.values());
-                self.entries(['{', '}'], fields, depth.enter(value)?)
-            }
-            _ => self.quoted(value),
-        }
-    }
-
-    fn entries(
-        &mut self,
-        [open, close]: [char; 2],
-        entries: impl Iterator<Item = (Option<Value>, Value)>,
-        depth: Depth,
-    ) -> Result<()> {
-        self.out.push(open);
-        self.level += 1;
-        let mut is_empty = true;
-        for (key, item) in entries {
-            if !is_empty {
-                self.out.push(',');
-            }
-            is_empty = false;
-            self.new_line()?;
-            if let Some(key) = key {
-                self.quoted(&key)?;
-                self.out.push_str(if self.pretty { ": " } else { ":" });
-            }
-            self.value(&item, depth)?;
-        }
-        self.level -= 1;
-        if !is_empty {
-            self.new_line()?;
-        }
-        self.out.push(close);
-        Ok(())
-    }
-
-    fn new_line(&mut self) -> Result<()> {
-        if self.pretty {
-            self.out.push('\n');
-            self.out.extend(std::iter::repeat_n("  ", self.level));
-        }
-        limits::check_bytes(self.out.len()).map(drop)
-    }
-
-    /// Writes the text of any value as a JSON string.
-    fn quoted(&mut self, value: &Value) -> Result<()> {
-        let is_plain = |byte: &u8| {
-            matches!(byte, b' '..=b'~')
-                && !matches!(
-                    byte,
-                    b'\\' | b'"' | b'&' | b'\'' | b'+' | b'<' | b'>' | b'`'
-                )
+/// Writes the text of any value as a JSON string.
+fn write_string(outline: &mut Outline, value: &Value) -> Result<()> {
+    let is_plain = |byte: &u8| {
+        matches!(byte, b' '..=b'~')
+            && !matches!(
+                byte,
+                b'\\' | b'"' | b'&' | b'\'' | b'+' | b'<' | b'>' | b'`'
+            )
+    };
+    let text = outline.interp.to_text(value)?;
+    let mut rest = text.as_str().unwrap_or_default();
+    outline.out.push('"');
+    loop {
+        let (plain, after) = rest.split_at(rest.bytes().take_while(is_plain).count());
+        outline.out.push_str(plain);
+        let Some(character) = after.chars().next() else {
+            break;
         };
-        let text = self.interp.to_text(value)?;
-        let mut rest = text.as_str().unwrap_or_default();
-        self.out.push('"');
-        loop {
-            let (plain, after) = rest.split_at(rest.bytes().take_while(is_plain).count());
-            self.out.push_str(plain);
-            let Some(character) = after.chars().next() else {
-                break;
-            };
-            write_escape(self.out, character);
-            limits::check_bytes(self.out.len())?;
-            rest = &after[character.len_utf8()..];
-        }
-        self.out.push('"');
-        Ok(())
+        write_escape(outline.out, character);
+        limits::check_bytes(outline.out.len())?;
+        rest = &after[character.len_utf8()..];
     }
+    outline.out.push('"');
+    Ok(())
 }
 
 fn write_escape(out: &mut String, character: char) {
