@@ -1,0 +1,1 @@
+"""What the library's speed programs share."""
