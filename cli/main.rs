@@ -2,6 +2,7 @@
 
 mod allocator;
 mod options;
+mod repl;
 mod script;
 
 use std::io::{self, IsTerminal};
@@ -34,7 +35,7 @@ fn run(options: Options) -> u8 {
     }
     let has_code = options.execute.is_some() || options.script.is_some();
     if options.interactive || (!has_code && io::stdin().is_terminal()) {
-        return FAILURE; // REPL: status_of(repl::run(options.arguments))
+        return status_of(repl::run(options.arguments));
     }
     script::run(options)
 }

@@ -1,6 +1,7 @@
 //! Kiwi's built-in methods and standard packages.
 
 mod globals;
+pub mod manual;
 mod methods;
 pub mod packages;
 mod support;

@@ -156,6 +156,11 @@ impl Interp {
             .collect()
     }
 
+    /// A method that a struct defines or inherits.
+    pub fn struct_method(&mut self, class: &Class, name: &str) -> Option<Value> {
+        class.method(self.selectors.get(name)).cloned()
+    }
+
     /// The names of the methods of an object's struct.
     pub fn method_names(&self, object: &Object) -> Vec<Name> {
         self.methods_of_class(object.class())
