@@ -1,6 +1,7 @@
 //! The `kiwi` command.
 
 mod allocator;
+mod bench;
 mod options;
 mod repl;
 mod script;
@@ -24,6 +25,9 @@ fn main() -> ExitCode {
 }
 
 fn run(options: Options) -> u8 {
+    if options.bench.has_command() {
+        return bench::run();
+    }
     if let Some(shell) = options.completions {
         return status_of(script::print(&Options::completion_script(shell)));
     }

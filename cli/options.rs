@@ -27,7 +27,7 @@ Exit status: 0 fine, 1 an error or a regression, 2 wrong usage, 130 interrupted.
 #[command(name = "kiwi", version, after_help = EXAMPLES)]
 #[command(override_usage = "kiwi [OPTIONS] [SCRIPT [ARGUMENTS]...]")]
 #[command(disable_version_flag = true, disable_help_flag = true)]
-#[command(group = ArgGroup::new("job").args(["execute", "check", "new", "interactive", "completions"]))]
+#[command(group = ArgGroup::new("job").args(["execute", "check", "new", "interactive", "completions"]).conflicts_with("command"))]
 pub struct Options {
     /// The script, then its arguments. With none, standard input is run, or the REPL starts on a terminal
     #[arg(trailing_var_arg = true, value_name = "SCRIPT", conflicts_with_all = ["check", "new", "completions"])]
@@ -51,6 +51,9 @@ pub struct Options {
     /// Write a starter script, or a suite if FILE ends in .bench.kiwi; never overwrites
     #[arg(short, long, value_name = "FILE", help_heading = RUNNING)]
     pub new: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub bench: crate::bench::Args,
 
     /// Print a completion script for SHELL
     #[arg(long, value_name = "SHELL", help_heading = OTHER)]

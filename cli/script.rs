@@ -86,7 +86,7 @@ pub fn check(path: &Path) -> Result<()> {
 
 pub fn write_starter(path: &Path) -> Result<()> {
     let path = with_extension(path);
-    let text = STARTER; // crate::bench::starter(&path).unwrap_or(STARTER)
+    let text = crate::bench::starter(&path).unwrap_or(STARTER);
     let written = File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
     written.map_err(|cause| {
         Error::new(

@@ -29,13 +29,10 @@ use crate::record::Run;
 #[serde(rename_all = "snake_case")]
 pub enum Format {
     #[default]
-    #[serde(alias = "txt")]
     Text,
     Json,
-    #[serde(alias = "markdown")]
     Md,
     Csv,
-    #[serde(alias = "htm")]
     Html,
     /// Bencher's metric format.
     Bmf,
@@ -46,7 +43,12 @@ crate::record::named_as_in_json!(Format);
 impl Format {
     /// The format that a file's extension implies.
     pub fn of_path(path: &Path) -> Option<Self> {
-        path.extension()?.to_str()?.to_lowercase().parse().ok()
+        match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "txt" => Some(Self::Text),
+            "markdown" => Some(Self::Md),
+            "htm" => Some(Self::Html),
+            name => name.parse().ok(),
+        }
     }
 }
 

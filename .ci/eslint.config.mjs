@@ -1,0 +1,5 @@
+// The pages' scripts are plain browser scripts, joined into one scope.
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [js.configs.recommended, { languageOptions: { sourceType: "script", globals: globals.browser } }];

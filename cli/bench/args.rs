@@ -1,0 +1,138 @@
+//! The flags of the benchmarking commands.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Parser, value_parser};
+use kiwi_harness::read::Unit;
+use kiwi_harness::record::Metric;
+use kiwi_harness::report::Format;
+use kiwi_stdlib::packages::bench::suite::{MAX_SAMPLES, MAX_TIME, Shard};
+
+const COMMANDS: &str = "Benchmarking commands";
+const SUITE: &str = "Choosing and measuring cases (with --bench)";
+const GATE: &str = "Comparing and gating (with --bench)";
+const READING: &str = "Reading timings (with --stats)";
+const REPORTS: &str = "Reports";
+
+#[derive(Parser)]
+#[command(name = "kiwi", version)]
+pub struct Command {
+    #[command(flatten)]
+    pub args: Args,
+    /// The command's files or folders
+    pub files: Vec<PathBuf>,
+    /// Arguments for the program that is profiled
+    #[arg(last = true)]
+    pub program_arguments: Vec<String>,
+}
+
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("command").args(["bench", "stats", "report", "profile"]))]
+#[command(group = ArgGroup::new("old").args(["against", "baseline"]))]
+#[command(group = ArgGroup::new("suite")
+    .args(["filter", "list", "stage", "tests", "shard", "quick", "time", "samples", "main"])
+    .args(["against", "baseline", "fail_above", "metric"])
+    .multiple(true).requires("bench").conflicts_with_all(["stats", "report", "profile"]))]
+#[command(group = ArgGroup::new("reading").args(["column", "unit"])
+    .multiple(true).requires("stats").conflicts_with_all(["bench", "report", "profile"]))]
+pub struct Args {
+    /// Measure the benchmarks in the files and folders that follow (default: .)
+    #[arg(long, help_heading = COMMANDS)]
+    pub(super) bench: bool,
+    /// Describe the timings in the files that follow, or on standard input; compare several
+    #[arg(long, help_heading = COMMANDS)]
+    pub(super) stats: bool,
+    /// Merge and show the saved runs that follow
+    #[arg(long, help_heading = COMMANDS)]
+    pub(super) report: bool,
+    /// Run the script that follows under the profiler; its arguments come after --
+    #[arg(long, help_heading = COMMANDS)]
+    pub(super) profile: bool,
+
+    /// Only cases whose file/case contains PATTERN, or matches it as a glob
+    #[arg(long, value_name = "PATTERN", help_heading = SUITE)]
+    pub(super) filter: Vec<String>,
+    /// List the cases without measuring them
+    #[arg(long, conflicts_with_all = ["old", "format", "output", "main"], help_heading = SUITE)]
+    pub(super) list: bool,
+    /// Also run the cases tagged with this stage
+    #[arg(long, value_name = "NAME", help_heading = SUITE)]
+    pub(super) stage: Vec<String>,
+    /// Also time the `tester` tests
+    #[arg(long, help_heading = SUITE)]
+    pub(super) tests: bool,
+    /// Run part K of N, for parallel CI jobs
+    #[arg(long, value_name = "K/N", help_heading = SUITE)]
+    pub(super) shard: Option<Shard>,
+    /// A smoke run of a few milliseconds a case; it cannot be a baseline
+    #[arg(long, help_heading = SUITE)]
+    pub(super) quick: bool,
+    /// The budget for each case (default: 100, or up to 500 with --against)
+    #[arg(long, value_name = "MS", value_parser = milliseconds, help_heading = SUITE)]
+    pub(super) time: Option<f64>,
+    /// The least number of samples for each case
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_SAMPLES), help_heading = SUITE)]
+    pub(super) samples: Option<u32>,
+    /// Afterwards, profile this program; its arguments come after --
+    #[arg(long, value_name = "FILE", help_heading = SUITE)]
+    pub(super) main: Option<PathBuf>,
+
+    /// Measure interleaved with the same files at a git revision, or in another folder
+    #[arg(long, value_name = "REV|DIR", help_heading = GATE)]
+    pub(super) against: Option<String>,
+    /// Compare with a run that --output saved as JSON
+    #[arg(long, value_name = "FILE", help_heading = GATE)]
+    pub(super) baseline: Option<PathBuf>,
+    /// Exit with 1 if a case is worse by more than this, twice over
+    #[arg(long, value_name = "PERCENT",  value_parser = fraction, help_heading = GATE)]
+    pub(super) fail_above: Option<f64>,
+    /// What to compare (default: time)
+    #[arg(long,  value_parser = one_of::<Metric>(&["time", "cpu", "allocs", "alloc_bytes"]), help_heading = GATE)]
+    pub(super) metric: Option<Metric>,
+
+    /// The column that holds the timings: its header, or its number from 1
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    pub(super) column: Option<String>,
+    /// The unit of values that name none: ns, us, ms (default), s or min
+    #[arg(long, help_heading = READING)]
+    pub(super) unit: Option<Unit>,
+
+    /// The report's format (default: the one that --output implies, or text)
+    #[arg(long, requires = "command", conflicts_with = "profile", value_parser = one_of::<Format>(&["text", "json", "md", "csv", "html", "bmf"]), help_heading = REPORTS)]
+    pub(super) format: Option<Format>,
+    /// Write the report to FILE; a profile goes to a .html or .folded file
+    #[arg(long, value_name = "FILE", requires = "command", help_heading = REPORTS)]
+    pub(super) output: Option<PathBuf>,
+}
+
+impl Args {
+    /// Whether one of the benchmarking commands was asked for.
+    pub fn has_command(&self) -> bool {
+        self.bench || self.stats || self.report || self.profile
+    }
+}
+
+/// Lists the choices in help and completions.
+fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err = String> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
+}
+
+fn milliseconds(text: &str) -> Result<f64, String> {
+    let time = text.parse().ok().filter(|&ms| ms > 0.0 && ms <= MAX_TIME);
+    time.ok_or_else(|| format!("write a number of milliseconds above 0 and up to {MAX_TIME}"))
+}
+
+/// The sign is required, since `0.05` could mean either 5% or 0.05%.
+fn fraction(text: &str) -> Result<f64, &'static str> {
+    let percent = text
+        .strip_suffix('%')
+        .and_then(|number| number.trim().parse::<f64>().ok());
+    let percent = percent.filter(|percent| percent.is_finite() && *percent >= 0.0);
+    percent
+        .map(|percent| percent / 100.0)
+        .ok_or("write a percentage with its sign, such as 5%")
+}

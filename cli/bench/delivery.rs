@@ -1,0 +1,113 @@
+//! Sends a report where the flags say: to standard output, or to a file with text on the screen.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use kiwi_harness::record::Run;
+use kiwi_harness::report::{self, Colour, Format, Output};
+
+use super::{Args, FAILURE, Refusal};
+
+pub(super) struct Delivery {
+    format: Format,
+    file: Option<Output>,
+}
+
+impl Delivery {
+    /// Refuses a destination that cannot be written, or that is one of the command's `inputs`.
+    pub fn prepare(args: &Args, inputs: &[PathBuf]) -> Result<Self, String> {
+        let implied = |path: &Path| {
+            let unknown = || {
+                format!(
+                    "cannot tell a format from the name {}: add --format",
+                    path.display()
+                )
+            };
+            Format::of_path(path).ok_or_else(unknown)
+        };
+        let format = match (args.format, &args.output) {
+            (None, Some(path)) => implied(path)?,
+            (format, _) => format.unwrap_or_default(),
+        };
+        let file = args
+            .output
+            .as_deref()
+            .map(|path| prepare_file(path, inputs))
+            .transpose()?;
+        Ok(Self { format, file })
+    }
+
+    /// Leaves any file as it is, and shows the report instead.
+    pub fn without_file(self) -> Self {
+        let format = if self.file.is_some() {
+            Format::Text
+        } else {
+            self.format
+        };
+        Self { format, file: None }
+    }
+
+    pub fn deliver(&self, run: &Run) -> Result<(), Refusal> {
+        self.deliver_with_text(run, |colour| report::render(run, Format::Text, colour))
+    }
+
+    /// `text` stands in for the run's usual text report.
+    pub fn deliver_with_text(
+        &self,
+        run: &Run,
+        text: impl Fn(Colour) -> String,
+    ) -> Result<(), Refusal> {
+        let rendered = |format, colour| match format {
+            Format::Text => text(colour),
+            _ => report::render(run, format, colour),
+        };
+        let saved = self
+            .file
+            .as_ref()
+            .map(|file| file.write(&rendered(self.format, Colour::Plain)));
+        // The results are shown even if they could not be saved.
+        let shown = if self.file.is_some() {
+            Format::Text
+        } else {
+            self.format
+        };
+        print(&rendered(shown, colour_of(&io::stdout())))?;
+        saved
+            .unwrap_or(Ok(()))
+            .map_err(|message| Refusal(FAILURE, message))
+    }
+}
+
+pub(super) fn prepare_file(path: &Path, inputs: &[PathBuf]) -> Result<Output, String> {
+    let output = Output::prepare(path)?;
+    match inputs.iter().find(|input| output.is_same_file(input)) {
+        Some(input) => Err(format!(
+            "--output would overwrite {}, which is being read",
+            input.display()
+        )),
+        None => Ok(output),
+    }
+}
+
+/// Honours `NO_COLOR` and its kin.
+pub(super) fn colour_of(stream: &impl anstream::stream::RawStream) -> Colour {
+    match anstream::AutoStream::choice(stream) {
+        anstream::ColorChoice::Never => Colour::Plain,
+        _ => Colour::Ansi,
+    }
+}
+
+pub(super) fn print(text: &str) -> Result<(), Refusal> {
+    // Any colour has been chosen already; this makes it work on old Windows consoles too.
+    let mut stdout = anstream::AutoStream::always(io::stdout());
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Refusal(
+            FAILURE,
+            format!("cannot write the output: {cause}"),
+        )),
+        _ => Ok(()),
+    }
+}

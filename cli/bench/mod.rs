@@ -1,0 +1,92 @@
+//! The commands `--bench`, `--stats`, `--report` and `--profile`.
+
+mod args;
+mod delivery;
+mod git;
+mod profile;
+mod progress;
+mod stats;
+mod suite;
+
+use std::path::Path;
+
+use clap::Parser;
+use kiwi_harness::record::Run;
+use kiwi_harness::report::printable;
+
+pub use args::Args;
+use args::Command;
+use delivery::Delivery;
+
+use crate::{FAILURE, INTERRUPTED};
+
+const WRONG_USAGE: u8 = 2;
+
+/// Why a command stopped, and with which exit status.
+struct Refusal(u8, String);
+
+/// A bare message is wrong usage, which includes a file that cannot be used.
+impl From<String> for Refusal {
+    fn from(message: String) -> Self {
+        Self(WRONG_USAGE, message)
+    }
+}
+
+impl From<&str> for Refusal {
+    fn from(message: &str) -> Self {
+        message.to_owned().into()
+    }
+}
+
+/// The exit status, or a refusal.
+type Outcome = Result<u8, Refusal>;
+
+/// Runs the command that the process's arguments ask for, and gives the exit status.
+pub fn run() -> u8 {
+    // Unlike a script's arguments, these commands' files and flags may come in any order.
+    let command = Command::parse();
+    let outcome = match &command.args {
+        Args { bench: true, .. } => suite::run(&command),
+        Args { stats: true, .. } => stats::run(&command),
+        Args { report: true, .. } => merge(&command),
+        _ => profile::run(&command),
+    };
+    outcome.unwrap_or_else(|Refusal(status, message)| {
+        anstream::eprintln!("error: {}", printable(&message));
+        status
+    })
+}
+
+fn warn(message: &str) {
+    anstream::eprintln!("warning: {}", printable(message));
+}
+
+/// `kiwi --report`. The merged run's failures and regressions set the status, as they did at first.
+fn merge(command: &Command) -> Outcome {
+    let (first, rest) = command
+        .files
+        .split_first()
+        .ok_or("--report needs at least one saved run")?;
+    let delivery = Delivery::prepare(&command.args, &command.files)?;
+    let mut run = Run::load(first)?;
+    for path in rest {
+        let other = Run::load(path)?;
+        if let Some(difference) = run.environment.difference(&other.environment) {
+            warn(&format!(
+                "{} comes from another machine: {difference}",
+                path.display()
+            ));
+        }
+        run.merge(other)
+            .map_err(|problem| format!("{}: {problem}", path.display()))?;
+    }
+    run.results.sort_by(|a, b| a.file.cmp(&b.file));
+    delivery.deliver(&run)?;
+    Ok(if run.passed() { 0 } else { FAILURE })
+}
+
+/// The starter suite, if `kiwi -n` is asked for a benchmark file.
+pub fn starter(path: &Path) -> Option<&'static str> {
+    let is_suite = path.to_string_lossy().ends_with(".bench.kiwi");
+    is_suite.then_some(include_str!("starter.kiwi"))
+}

@@ -1,0 +1,77 @@
+//! `kiwi --stats`: describes timings from files or standard input, and compares several sets.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use kiwi_harness::measure::{Timings, compare_timings};
+use kiwi_harness::read::{self, Contents};
+use kiwi_harness::record::Run;
+use kiwi_harness::report;
+
+use super::{Command, Delivery, Outcome};
+
+const STDIN: &str = "-";
+
+/// One set of timings, as read and as described.
+type Set = (Vec<f64>, Timings);
+
+pub(super) fn run(command: &Command) -> Outcome {
+    let delivery = Delivery::prepare(&command.args, &command.files)?;
+    if command.files.is_empty() && io::stdin().is_terminal() {
+        return Err("--stats needs files, or timings piped to it".into());
+    }
+    let stdin = [PathBuf::from(STDIN)];
+    let files = if command.files.is_empty() {
+        &stdin[..]
+    } else {
+        &command.files
+    };
+    let options = read::Options {
+        column: command.args.column.clone(),
+        unit: command.args.unit,
+    };
+    let mut sets = Vec::new();
+    for path in files {
+        let name = if path == STDIN {
+            "stdin".into()
+        } else {
+            path.display().to_string()
+        };
+        sets.extend(
+            read_sets(path, &name, &options).map_err(|problem| format!("{name}: {problem}"))?,
+        );
+    }
+
+    let (lists, timings): (Vec<_>, Vec<_>) = sets.into_iter().unzip();
+    let run = Run::new(match timings.len() {
+        1 => timings.into_iter().map(Timings::into_result).collect(),
+        _ => compare_timings(&timings),
+    });
+    delivery.deliver_with_text(&run, |colour| {
+        let described = run.results.iter().zip(&lists);
+        let mut parts: Vec<_> = described
+            .map(|(result, list)| report::describe_text(result, list, colour))
+            .collect();
+        if parts.len() > 1 {
+            parts.push(report::ranking(&run.results, colour));
+        }
+        parts.join("\n")
+    })?;
+    Ok(0)
+}
+
+fn read_sets(path: &Path, name: &str, options: &read::Options) -> Result<Vec<Set>, String> {
+    let text = if path == STDIN {
+        io::read_to_string(io::stdin())
+    } else {
+        std::fs::read_to_string(path)
+    };
+    let lists = match read::read(&text.map_err(|cause| cause.to_string())?, options)? {
+        Contents::Timings(list) => vec![(name.to_owned(), list)],
+        Contents::Commands(commands) => commands,
+        Contents::Run(_) => return Err("this is a saved run: show it with --report".into()),
+    };
+    let describe =
+        |(name, list): (String, Vec<f64>)| Timings::from_list(&name, &list).map(|it| (list, it));
+    Ok(lists.into_iter().filter_map(describe).collect())
+}

@@ -1,0 +1,78 @@
+//! `--baseline` and the gate. Allocation counts are exact, so they test the gate without a clock.
+
+use crate::project::*;
+
+const GATE: &str =
+    "--bench --time 1 --baseline base.json --fail-above 5% --metric allocs --format json";
+
+fn saved(suite: &str) -> Project {
+    let project = Project::with(&[("a.bench.kiwi", suite)]);
+    project
+        .kiwi("--bench --time 5 --samples 30 --output base.json")
+        .exits(0);
+    project
+}
+
+#[test]
+fn only_a_rise_beyond_the_limit_fails() {
+    let project = saved(&(case("kept", "100") + &case("gone", "1")));
+    project.write("a.bench.kiwi", &(case("kept", "104") + &case("new", "1")));
+    let within = project.kiwi(GATE).exits(0);
+    assert_eq!(within.outcomes(), ["kept slower", "new added"]);
+    assert_eq!(
+        within.run().comparison.unwrap().removed,
+        ["a.bench.kiwi/gone"]
+    );
+
+    project.write("a.bench.kiwi", &case("kept", "106"));
+    project.write("failed.json", &project.kiwi(GATE).exits(1).out);
+    project
+        .kiwi("--report failed.json")
+        .exits(1)
+        .prints("REGRESSION")
+        .prints("+6.0%");
+}
+
+#[test]
+fn much_more_time_fails() {
+    let project = saved(&case("work", "50"));
+    project.write("a.bench.kiwi", &case("work", "2000"));
+    let gate = "--bench --time 5 --samples 30 --baseline base.json --fail-above 50%";
+    project.kiwi(gate).exits(1).prints("slower: REGRESSION");
+}
+
+#[test]
+fn doubling_both_items_and_work_is_no_regression() {
+    let suite = |size: &str| case("work", size).replace("end)", &format!("end, items: {size})"));
+    let project = saved(&suite("100"));
+    project.write("a.bench.kiwi", &suite("200"));
+    assert_eq!(project.kiwi(GATE).exits(0).outcomes(), ["work same"]);
+}
+
+#[test]
+fn a_gate_never_passes_on_nothing() {
+    let project = saved(&case("old", "1"));
+    project.write("a.bench.kiwi", &case("renamed", "1"));
+    project.kiwi(GATE).exits(2).warns("no case in common");
+}
+
+#[test]
+fn an_unfit_baseline_is_refused() {
+    let project = saved(&case("work", "1"));
+    let good = project.read("base.json");
+    project
+        .kiwi("--bench --baseline base.json --output ./base.json")
+        .exits(2)
+        .warns("overwrite");
+    let damaged = [
+        (good.replace("\"schema\": 1", "\"schema\": 2"), "upgrade"),
+        (good[..good.len() / 2].to_owned(), "truncated"),
+        (project.kiwi("--bench --quick --format json").out, "--quick"),
+    ];
+    for (text, message) in damaged {
+        project.write("base.json", &text);
+        project.kiwi(GATE).exits(2).warns(message);
+    }
+    project.write("base.json", &good.replace("\"cpu\":\"", "\"cpu\":\"Other "));
+    project.kiwi(GATE).exits(0).warns("another machine");
+}
