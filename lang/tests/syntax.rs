@@ -57,6 +57,8 @@ fn errors_name_the_cause() {
             "fn f() x = case when a yield 1 end end",
             "inside an operand",
         ),
+        ("x = 1_000", "no `_`"),
+        ("0b102", "`2` cannot follow"),
         ("end", "no open block"),
     ];
     for (text, wanted) in cases {

@@ -99,9 +99,14 @@ impl Library {
         }
     }
 
-    /// Whether any type has a built-in method of this name.
+    /// Whether any type has a built-in method of this name, which an extension then cannot take.
+    /// The methods of enums do not count.
     pub fn has_method(&self, name: &str) -> bool {
-        let mut natives = self.methods.iter().flat_map(|set| set.natives);
+        let sets = self
+            .methods
+            .iter()
+            .filter(|set| set.receivers != [Type::Enum]);
+        let mut natives = sets.flat_map(|set| set.natives);
         natives.any(|native| native.name == name)
     }
 }

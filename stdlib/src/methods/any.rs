@@ -1,5 +1,6 @@
 //! The methods that every value has.
 
+use bstr::ByteSlice;
 use kiwi_lang::value::{Given, Object};
 use kiwi_lang::{Result, Value, View, natives};
 
@@ -65,7 +66,7 @@ natives!(
         format: Option<&str>,
     ) -> Result<Value> {
         match (value.view(), format.map_or("", str::trim)) {
-            (View::Bytes(bytes), "") => Ok((*String::from_utf8_lossy(&bytes.data())).into()),
+            (View::Bytes(bytes), "") => Ok((*bytes.data().to_str_lossy()).into()),
             (_, "") => interp.to_text(value),
             (View::Int(_) | View::Float(_), format) => Ok(number::format(value, format)?.into()),
             (View::Date(date), format) => Ok(calendar::format(date, format)?.into()),

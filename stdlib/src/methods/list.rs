@@ -203,15 +203,25 @@ natives!(
         #[default("")] separator: &str,
     ) -> Result<Value> {
         limits::check_bytes(separator.len().saturating_mul(list.len().saturating_sub(1)))?;
+        let separate = |out: &mut String, index: usize| match separator.as_bytes() {
+            _ if index == 0 => {}
+            [] => {}
+            &[byte] => out.push(byte.into()),
+            _ => out.push_str(separator),
+        };
         interp.build_text(|interp, out| {
-            for (index, item) in list.iter().enumerate() {
-                match separator.as_bytes() {
-                    _ if index == 0 => {}
-                    [] => {}
-                    &[byte] => out.push(byte.into()),
-                    _ => out.push_str(separator),
-                }
+            // Strings run no `to_string`, so those at the front can be read in place.
+            let mut joined = 0;
+            for text in list.items().iter().map_while(Value::as_str) {
+                limits::check_bytes(out.len() + text.len())?;
+                separate(out, joined);
+                out.push_str(text);
+                joined += 1;
+            }
+            while let Some(item) = list.get(joined) {
+                separate(out, joined);
                 interp.write_display(out, &item)?;
+                joined += 1;
             }
             Ok(())
         })

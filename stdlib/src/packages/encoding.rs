@@ -1,6 +1,7 @@
 //! The functions of the `string` package that encode and decode.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use bstr::ByteSlice;
 use kiwi_lang::{Result, Value, natives};
 use percent_encoding::percent_decode_str;
 
@@ -21,7 +22,7 @@ natives!(
     fn base64decode(_input: &str) -> Result<Value> {
         let bytes = BASE64_STANDARD.decode(_input);
         let bytes = bytes.map_err(|cause| invalid(format!("the text is not Base64: {cause}")))?;
-        Ok((*String::from_utf8_lossy(&bytes)).into())
+        Ok((*bytes.to_str_lossy()).into())
     }
 
     /// The text made safe for a URL's query, with `+` for a space.

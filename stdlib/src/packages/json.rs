@@ -23,7 +23,7 @@ const DIALECT: ParseOptions = ParseOptions {
 };
 
 natives!(
-    /// The value that JSON text stands for. Comments and trailing commas are allowed.
+    /// The value that JSON text stands for, nested at most 512 deep. Comments and trailing commas are allowed.
     fn parse(input: &str) -> Result<Value> {
         let parsed = jsonc_parser::parse_to_serde_value(input, &DIALECT);
         interrupt::check()?;

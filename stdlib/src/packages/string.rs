@@ -18,7 +18,7 @@ natives!(
     fn padstart(
         #[interp] interp: &mut Interp,
         _input: &Value,
-        _size: i64,
+        _size: f64,
         #[default(" ")] _padding: &str,
     ) -> Result<Value> {
         pad(interp, _input, _size, _padding, |spare| spare)
@@ -28,7 +28,7 @@ natives!(
     fn padend(
         #[interp] interp: &mut Interp,
         _input: &Value,
-        _size: i64,
+        _size: f64,
         #[default(" ")] _padding: &str,
     ) -> Result<Value> {
         pad(interp, _input, _size, _padding, |_| 0)
@@ -38,7 +38,7 @@ natives!(
     fn center(
         #[interp] interp: &mut Interp,
         _input: &Value,
-        _width: i64,
+        _width: f64,
         #[default(" ")] _padding: &str,
     ) -> Result<Value> {
         pad(interp, _input, _width, _padding, |spare| spare / 2)
@@ -273,13 +273,13 @@ fn every(interp: &mut Interp, value: &Value, test: impl Fn(char) -> bool) -> Res
 fn pad(
     interp: &mut Interp,
     value: &Value,
-    width: i64,
+    width: f64,
     padding: &str,
     share_before: fn(usize) -> usize,
 ) -> Result<Value> {
     let fill: char = padding.parse().unwrap_or(' ');
     let text = interp.to_text(value)?;
-    let spare = at_least_zero(width).saturating_sub(text.as_text().map_or(0, Text::char_count));
+    let spare = (width as usize).saturating_sub(text.as_text().map_or(0, Text::char_count));
     limits::check_bytes(spare.saturating_mul(fill.len_utf8()))?;
     interp.build_text(|interp, out| {
         out.extend(repeat_n(fill, share_before(spare)));

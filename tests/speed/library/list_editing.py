@@ -34,10 +34,16 @@ def prepend() -> int:
     return len(items)
 
 
+def doubled() -> list[int]:
+    items = numbers.copy()
+    items.extend(numbers)
+    return items
+
+
 report("push, pop", stack)
 report("enqueue, shift", queue)
 report("unshift", prepend)
 report("clone", lambda: numbers[:])
-report("concat", lambda: numbers + numbers)
+report("concat", doubled)
 report("reverse", lambda: numbers[::-1])
 report("rotate", lambda: numbers[-7:] + numbers[:-7])

@@ -77,6 +77,17 @@ impl<'t> Grammar {
     }
 
     pub(super) fn integer(&self, token: Token) -> Option<i64> {
+        // Otherwise `1_000` and `0b102` would each be read as two statements.
+        let after = &self.source.text[token.span.end as usize..];
+        if after.starts_with(|next: char| next == '_' || next.is_ascii_digit()) {
+            self.fail(|| {
+                self.fault_at(
+                    token.span,
+                    format!("`{}` cannot follow this number", &after[..1]),
+                )
+                .with_help("a number has only the digits of its base, and no `_`")
+            });
+        }
         let value = literal::integer(self.text(token));
         if value.is_none() {
             self.fail(|| {

@@ -4,6 +4,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use bstr::ByteSlice;
 use kiwi_lang::value::Bytes;
 use kiwi_lang::{Error, Interp, Kind, Result, Value, View, limits, natives};
 
@@ -15,7 +16,7 @@ natives!(
     /// The whole file as a string.
     fn read(#[interp] interp: &mut Interp, _path: &str) -> Result<Value> {
         let bytes = load(interp, _path, 0, u64::MAX)?;
-        let text = String::from_utf8_lossy(&bytes);
+        let text = bytes.to_str_lossy();
         limits::check_bytes(text.len())?;
         Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).into())
     }
