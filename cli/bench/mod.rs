@@ -8,11 +8,13 @@ mod progress;
 mod stats;
 mod suite;
 
+use std::io::Write;
 use std::path::Path;
 
 use clap::Parser;
 use kiwi_harness::record::Run;
 use kiwi_harness::report::printable;
+use kiwi_lang::interrupt;
 
 pub use args::Args;
 use args::Command;
@@ -52,13 +54,23 @@ pub fn run() -> u8 {
         _ => profile::run(&command),
     };
     outcome.unwrap_or_else(|Refusal(status, message)| {
-        anstream::eprintln!("error: {}", printable(&message));
-        status
+        aside(&format!("error: {}\n", printable(&message)));
+        // Ctrl-C also reaches git, whose failure is then no wrong usage.
+        if interrupt::is_requested() {
+            INTERRUPTED
+        } else {
+            status
+        }
     })
 }
 
 fn warn(message: &str) {
-    anstream::eprintln!("warning: {}", printable(message));
+    aside(&format!("warning: {}\n", printable(message)));
+}
+
+/// Writes to standard error. If that fails, there is nowhere left to say so.
+fn aside(text: &str) {
+    anstream::stderr().write_all(text.as_bytes()).ok();
 }
 
 /// `kiwi --report`. The merged run's failures and regressions set the status, as they did at first.

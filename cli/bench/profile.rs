@@ -70,10 +70,8 @@ pub(super) fn profile(
         .map_err(|error| Refusal(FAILURE, error.message().to_owned()))?;
     let status = crate::conclude(&mut interp, outcome);
 
-    anstream::eprint!(
-        "\n{}",
-        report::profile_table(&profile, delivery::colour_of(&io::stderr()))
-    );
+    let table = report::profile_table(&profile, delivery::colour_of(&io::stderr()));
+    super::aside(&format!("\n{table}"));
     if let Some((output, render)) = destination {
         output
             .write(&render(&profile))

@@ -30,7 +30,7 @@ impl Progress {
         self.bar.finish_and_clear();
         let rest = self.pending.take();
         if !rest.is_empty() {
-            anstream::eprintln!("{rest}");
+            super::aside(&(rest + "\n"));
         }
     }
 }

@@ -175,7 +175,7 @@ fn list(run: &Run) -> Outcome {
         match result.status {
             Status::Ok => lines += &format!("{id}\n"),
             Status::Skipped => lines += &format!("{id}  (skipped: {reason})\n"),
-            Status::Failed => anstream::eprintln!("FAIL {id}: {reason}"),
+            Status::Failed => super::aside(&format!("FAIL {id}: {reason}\n")),
         }
     }
     delivery::print(&lines)?;

@@ -107,11 +107,10 @@ fn compare_warns_when_the_lambdas_disagree() {
 }
 
 #[test]
-fn a_body_that_uses_up_its_data_is_flagged() {
+fn sorting_a_captured_list_in_place_is_flagged() {
     let ran = run_script(
-        r#"pending = [1 to 300000]
-        result = bench::measure("drain", with do while !pending.empty() do pending.pop() end end, time: 5)
-        println bench::report(result)"#,
+        r#"numbers = math::random_set(0, 100000, 5000)
+        println bench::report(bench::measure("sort", with do numbers.sort() end, time: 5))"#,
     );
     ran.exits(0).prints("first_call_slow").prints("`input`");
 }

@@ -28,7 +28,7 @@ fn compares_files_and_hyperfine_commands() {
     assert_eq!(ran.outcomes(), ["a.txt baseline", "quick faster"]);
     project
         .kiwi("--stats a.txt b.json --unit s")
-        .prints("quick is 18.00× faster than a.txt");
+        .prints("quick is 18.0× faster than a.txt");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::series::{Bench, ROUNDS_PER_LAYOUT, Series, net_for_ratio};
 use super::verdict::{Change, MIN_PAIRS};
 use super::{Machine, Plan, Workload};
-use crate::record::{CaseResult, Comparison, Metric, Verdict};
+use crate::record::{CaseResult, Comparison, Flag, Metric, Verdict};
 
 /// For each side compared with the first; doubled for calls of milliseconds (ns).
 const DEFAULT_BUDGET: f64 = 500e6;
@@ -89,7 +89,28 @@ pub fn compare<W: Workload>(
             ..series.result()
         }
     });
-    Ok(results.collect())
+    let mut results: Vec<CaseResult> = results.collect();
+    if results[0].has(Flag::AtFloor) {
+        results
+            .iter_mut()
+            .filter(|result| result.has(Flag::AtFloor))
+            .for_each(doubt_small_change);
+    }
+    Ok(results)
+}
+
+/// When both sides are lost in the harness's own cost, a small change is a change in that cost.
+fn doubt_small_change(result: &mut CaseResult) {
+    if let Some(comparison) = &mut result.comparison
+        && matches!(comparison.verdict, Verdict::Slower | Verdict::Faster)
+        && comparison.ratio.is_some_and(is_close)
+    {
+        comparison.verdict = Verdict::Unclear;
+    }
+}
+
+fn is_close(ratio: f64) -> bool {
+    (0.67..1.5).contains(&ratio)
 }
 
 fn sample_round<W: Workload>(
@@ -140,7 +161,7 @@ fn change(all: &[Series], side: usize, plan: &Plan) -> Change {
     let pair = [&all[0], &all[side]];
     let mut overheads = pair.map(Series::overhead);
     // Two estimates of one overhead differ by noise, which would show as a steady change.
-    if pair[0].batch == pair[1].batch && (0.67..1.5).contains(&(overheads[0] / overheads[1])) {
+    if pair[0].batch == pair[1].batch && is_close(overheads[0] / overheads[1]) {
         overheads = [overheads[0].midpoint(overheads[1]); 2];
     }
     let [old, new] = [0, 1].map(|index| {

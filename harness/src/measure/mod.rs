@@ -37,6 +37,11 @@ pub trait Workload {
         false
     }
 
+    /// Whether the first call was seen to change data that the second left alone.
+    fn uses_up_its_data(&self, _side: usize) -> bool {
+        false
+    }
+
     /// Frees the code of every side, so that the next run lays it out at new addresses.
     fn release_code(&mut self) {}
 }

@@ -20,6 +20,11 @@ const COSTLY_RUN: f64 = 1e6;
 const SLOW_CALL: f64 = 5e6;
 /// Calls that take this long are made just twice (ns).
 const VERY_SLOW_CALL: f64 = 1e9;
+/// A first call is flagged if it takes this many times as long as a later one, beyond what cold
+/// caches and each page fault may cost it (ns).
+const SLOW_FIRST_CALL: f64 = 2.5;
+const COLD_START: f64 = 50_000.0;
+const PAGE_FAULT: f64 = 40_000.0;
 /// Enough calls to average out a container's occasional growth.
 const CALLS_TO_COUNT: u64 = 64;
 /// Identical code at other addresses differs steadily by 1-2%, so it is moved this often.
@@ -66,7 +71,9 @@ impl<'a, W: Workload> Bench<'a, W> {
     pub fn prepare(&mut self, side: usize, plan: &Plan, budget: f64) -> Result<Series, W::Error> {
         self.read_empty(side, 1, false)?;
         let faults = self.machine.usage().page_faults;
-        let first = self.read(side, 1, false)?.time;
+        let first = self.read(side, 1, false)?;
+        // Waiting for the disk to deliver a page of the program is not the body's doing.
+        let first = first.cpu.unwrap_or(first.time);
         let faults = self.machine.usage().page_faults - faults;
         let mut series = Series {
             side,
@@ -78,7 +85,7 @@ impl<'a, W: Workload> Bench<'a, W> {
         series.call_time = second.time;
         if second.time > SLOW_CALL {
             series.count_allocations(second, Reading::default(), 1);
-            series.first_call_slow = first > 3.0 * second.time;
+            series.first_call_slow = first > SLOW_FIRST_CALL * second.time;
             series.very_slow = second.time > VERY_SLOW_CALL;
             if series.very_slow {
                 series.batch = 1;
@@ -90,8 +97,11 @@ impl<'a, W: Workload> Bench<'a, W> {
         // The first call also built its code and touched new pages, which is no fault of the body.
         self.work.release_code();
         let cold = self.read(side, 1, false)?.time;
-        let excuse = 20_000.0 + (faults as f64 * 15_000.0).min(300_000.0);
-        series.first_call_slow = first > 3.0 * cold + excuse;
+        let excuse = match self.work.uses_up_its_data(side) {
+            true => 0.0,
+            false => COLD_START + (faults as f64 * PAGE_FAULT).min(COSTLY_RUN),
+        };
+        series.first_call_slow = first > SLOW_FIRST_CALL * cold + excuse;
 
         self.calibrate(&mut series, BATCH_TIME.max(budget / MOST_SAMPLES))?;
         let calls = series.batch.min(CALLS_TO_COUNT);

@@ -206,6 +206,29 @@ fn load_that_starts_halfway_changes_no_verdict() {
 }
 
 #[test]
+fn a_side_that_leaves_a_large_heap_gets_one_ratio_in_either_order() {
+    let ratio = |hoarder: usize| {
+        let heap = Cell::new(1.0);
+        let cost = |side, _| {
+            if side == hoarder {
+                heap.set(heap.get() + 1e-4);
+            }
+            heap.get() * if side == hoarder { 6_000.0 } else { 5_000.0 }
+        };
+        second_side(&Simulated::new(12), cost).ratio.unwrap()
+    };
+    assert!((ratio(0) * ratio(1) - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn a_small_change_at_the_floor_is_no_verdict() {
+    assert_eq!(
+        count_verdicts(Verdict::Unclear, 3, |side, _| [0.0, 0.5][side]),
+        3
+    );
+}
+
+#[test]
 fn overhead_is_subtracted() {
     assert!((alone(1, |_| 20.0).median.unwrap() / 20e-6 - 1.0).abs() < 0.03);
     let ratio = second_side(&Simulated::new(1), |side, _| [20.0, 40.0][side])

@@ -29,7 +29,12 @@ pub enum Contents {
 }
 
 pub fn read(text: &str, options: &Options) -> Result<Contents, String> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    // A fence, from pasting out of Markdown, becomes an empty line so that line numbers stay true.
+    let lines = text
+        .split(['\n', '\r'])
+        .map(|line| if line.starts_with("```") { "" } else { line });
+    let text = &lines.collect::<Vec<_>>().join("\n");
     if text.trim_start().starts_with('{') {
         return read_json(text, options);
     }

@@ -51,14 +51,6 @@ pub(super) struct Sheet {
 
 impl Sheet {
     pub fn of(text: &str) -> Result<Self, String> {
-        let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let is_note = |line: &str| {
-            let rest = line.trim_start().strip_prefix('#');
-            // `#,time` is a header, and `#N/A` a spreadsheet's error value.
-            let is_content =
-                |rest: &str| rest.starts_with([',', ';', '\t']) || rest.starts_with("N/A");
-            rest.is_some_and(|rest| !is_content(rest)) || line.starts_with("sep=")
-        };
         let lines = || text.lines().filter(|line| !line.trim().is_empty());
         let leading_note = lines().take_while(|line| is_note(line)).last();
         let leading_note = leading_note.map(|note| note.trim_matches(['#', ' ']).to_owned());
@@ -71,7 +63,7 @@ impl Sheet {
                 strip_trailing_note(line)
             }
         };
-        text = text
+        let mut text = text
             .lines()
             .map(without_note)
             .collect::<Vec<_>>()
@@ -106,6 +98,19 @@ impl Sheet {
             leading_note,
         })
     }
+}
+
+fn is_note(line: &str) -> bool {
+    let Some(rest) = line.trim_start().strip_prefix('#') else {
+        return line.starts_with("sep=");
+    };
+    // `#,time` is a header, and `#N/A` or `#DIV/0!` a spreadsheet's error value.
+    let first_cell = rest.split([',', ';', '\t']).next().unwrap_or_default();
+    let is_header = first_cell.is_empty() && !rest.is_empty();
+    let is_error = first_cell.ends_with(['!', '?'])
+        && !first_cell.contains(char::is_lowercase)
+        && !first_cell.contains(' ');
+    !(is_header || is_error || first_cell.trim_end() == "N/A")
 }
 
 /// Drops ` # note` from the end of a line that starts with a number.

@@ -13,7 +13,18 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Vec<f64>, String> {
     let (title, cells) = match header {
         Some(header) if body.len() > 1 || header.filled().count() > 1 => {
             let index = choose_column(header, body, options)?;
-            (Some(header.cell(index)), column(Some(header), body, index)?)
+            // Some instruments put the units in a row of their own.
+            let is_unit = body[0]
+                .cell(index)
+                .trim_matches(['(', ')', '[', ']'])
+                .parse::<Unit>()
+                .is_ok();
+            let (title, body) = if is_unit && body.len() > 1 {
+                (&body[0], &body[1..])
+            } else {
+                (header, body)
+            };
+            (Some(title.cell(index)), column(Some(header), body, index)?)
         }
         Some(header) => (
             header.filled().next(),

@@ -40,6 +40,7 @@ fn reads_the_same_timings_in_every_form() {
         "| run | ms |\n|---|---:|\n| 1 | 1.5 |\n| 2 | 2 |\n| 3 | 1250 |",
         "run  time (ms)\n1  1.5\n2  2\n3  1250",
         "a,1.5\nb,2\nc,1250",
+        "```\nrun,time\n,(s)\n1,0.0015\n2,0.002\n3,1.25\n```",
         r#"{"results": [{"command": "x", "times": [0.0015, 0.002, 1.25]}]}"#,
     ];
     for form in forms {
@@ -80,6 +81,7 @@ fn names_the_line_and_the_cause() {
         ("12x\n1\n2", "line 1: `12x`"),
         ("time\noops\n1\n2", "line 2: `oops`"),
         ("1\n1e999", "line 2: `1e999`"),
+        ("time\n#DIV/0!\n1", "line 2: `#DIV/0!`"),
         ("1,5\n2,5", "one number or two"),
         ("time\n1,234\n2,345", "line 2: `1,234` may have"),
         ("time;x\n1,5;a\n2.5;b", "one decimal mark"),

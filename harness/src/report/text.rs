@@ -107,7 +107,7 @@ fn sentence(result: &CaseResult, baseline: &str) -> Option<String> {
     let name = &result.name;
     let amount = match comparison.ratio {
         Some(ratio @ 0.67..1.5) => format!("{} ", units::percent((ratio - 1.0).abs())),
-        Some(ratio) if ratio > 0.0 => format!("{:.2}× ", ratio.max(1.0 / ratio)),
+        Some(ratio) if ratio > 0.0 => format!("{}× ", units::three_digits(ratio.max(1.0 / ratio))),
         _ => String::new(),
     };
     let mut line = match comparison.verdict {

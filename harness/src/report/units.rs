@@ -13,7 +13,7 @@ fn scaled(value: f64, step: f64, units: &[&'static str]) -> (f64, &'static str) 
     (value, units[index])
 }
 
-fn three_digits(value: f64) -> String {
+pub(super) fn three_digits(value: f64) -> String {
     match value.abs() {
         0.0..0.0005 => "0".into(),
         0.0005..0.9995 => format!("{value:.3}"),

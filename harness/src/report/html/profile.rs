@@ -1,5 +1,7 @@
 //! The profile page. The script draws the flame graph and the calls from embedded data.
 
+use std::collections::HashMap;
+
 use maud::{Markup, PreEscaped, html};
 use serde_json::json;
 
@@ -48,10 +50,22 @@ pub fn profile_page(profile: &Profile) -> String {
 }
 
 fn data(profile: &Profile) -> String {
-    let functions = profile
-        .functions
-        .iter()
-        .map(|function| json!({ "name": function.name, "location": function.location }));
+    let mut uses = HashMap::<&str, usize>::new();
+    for function in &profile.functions {
+        *uses.entry(&function.name).or_default() += 1;
+    }
+    let functions = profile.functions.iter().map(|function| {
+        // Functions that share a name, as lambdas do, are told apart by their place.
+        let place = function
+            .location
+            .as_deref()
+            .filter(|_| uses[function.name.as_str()] > 1);
+        let name = match place.and_then(|place| place.rsplit(['/', '\\']).next()) {
+            Some(place) => format!("{} {place}", function.name),
+            None => function.name.clone(),
+        };
+        json!({ "name": name, "location": function.location })
+    });
     let frames = profile.frames.iter().map(|frame| {
         json!([
             frame.parent,

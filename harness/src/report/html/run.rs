@@ -27,7 +27,7 @@ pub fn report_page(run: &Run) -> String {
         }
         section {
             div.bar {
-                h2 { "Results" }
+                h2 { "Results " small { (only_file(run).unwrap_or_default()) } }
                 input #filter type="search" placeholder="Filter cases" aria-label="Filter cases";
             }
             (table(run))
@@ -52,8 +52,16 @@ pub(super) fn tone_class(tone: Tone) -> &'static str {
     }
 }
 
+/// The file that all the results come from, if there is just one; empty if they have none.
+fn only_file(run: &Run) -> Option<&str> {
+    let mut files = cells::by_file(&run.results);
+    let first = files.next()?[0].file.as_deref().unwrap_or_default();
+    files.next().is_none().then_some(first)
+}
+
 fn table(run: &Run) -> Markup {
     let metric = run.metric();
+    let has_several_files = only_file(run).is_none();
     let columns = cells::columns(&run.results, metric);
     html! {
         div.scroll { table #results {
@@ -70,7 +78,7 @@ fn table(run: &Run) -> Markup {
                             @if result.status == Status::Ok {
                                 a href={ "#case-" (index) } { (result.name) }
                             } @else { (result.name) }
-                            @if let Some(file) = &result.file { " " small { (file) } }
+                            @if has_several_files { " " small { (result.file.as_deref().unwrap_or_default()) } }
                         }
                         @for column in &columns {
                             td data-value=[column.sort_key(result, metric)] { (column.cell(result, metric)) }

@@ -32,6 +32,10 @@ impl Workload for Lambdas<'_> {
         self.subjects[side].has_input()
     }
 
+    fn uses_up_its_data(&self, side: usize) -> bool {
+        self.subjects[side].watch.saw_data_used_up()
+    }
+
     fn release_code(&mut self) {
         self.interp.drop_trees();
     }
@@ -75,7 +79,11 @@ pub fn time_lambda(interp: &mut Interp, lambda: &Value) -> Result<String> {
         ..Options::default()
     };
     let result = measure_case(interp, Case::new("", lambda, options))?;
-    Ok(report::one_line(&result))
+    let mut text = report::one_line(&result);
+    if result.has(Flag::FirstCallSlow) {
+        text += &format!("\n{}", Flag::FirstCallSlow.advice());
+    }
+    Ok(text)
 }
 
 /// Compares labelled lambdas and prints the ranking. For the REPL's `.compare`.

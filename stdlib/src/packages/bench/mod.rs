@@ -12,6 +12,7 @@ mod results;
 mod subject;
 pub mod suite;
 mod timings;
+mod watch;
 
 use kiwi_harness::report::Colour;
 use kiwi_lang::host::Stream;

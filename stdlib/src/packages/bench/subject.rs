@@ -11,6 +11,7 @@ use kiwi_lang::{Caller, Error, Interp, Kind, Result, Value, interrupt};
 use tempfile::TempDir;
 
 use super::case::Case;
+use super::watch::Watch;
 use crate::packages::task;
 
 /// Inputs are made ahead for at most this long and this many calls, which bounds their memory.
@@ -19,6 +20,7 @@ const MAX_INPUTS: u64 = 4_096;
 
 pub struct Subject {
     pub case: Case,
+    pub watch: Watch,
     description: CaseResult,
     muted: bool,
     clock: Option<Clock>,
@@ -72,6 +74,7 @@ impl Subject {
             clock,
             scratch: scratch.map_err(no_folder)?,
             takes_index: matches!(parameters[..], [(_, false)]),
+            watch: Watch::default(),
             first_value: None,
             spawns: false,
             awaits: false,
@@ -166,6 +169,7 @@ impl Subject {
         interrupt::check()?;
         self.staged(interp, |subject, interp| {
             let (body, last_task) = (subject.case.body.clone(), task::last_spawned(interp));
+            let data = subject.watch.before(interp, subject.case.argument.as_ref());
             let watchful = subject.first_value.is_none() || subject.spawns;
             let make_input =
                 |interp: &mut Interp| Ok(subject.next_argument(interp)?.unwrap_or_default());
@@ -177,6 +181,7 @@ impl Subject {
             };
             subject.call_repeatedly(interp, &mut calling, calls, meter, &make_input)?;
 
+            subject.watch.after(data);
             subject.first_value.get_or_insert(calling.last);
             subject.awaits |= calling.awaited;
             if task::last_spawned(interp) != last_task {

@@ -59,6 +59,10 @@ impl Workload for Sides<'_> {
         self.0[side].1.has_input()
     }
 
+    fn uses_up_its_data(&self, side: usize) -> bool {
+        self.0[side].1.watch.saw_data_used_up()
+    }
+
     fn release_code(&mut self) {
         for (script, _) in &mut self.0 {
             script.with(|interp| interp.drop_trees());
