@@ -84,7 +84,7 @@ pub struct Args {
     /// Compare with a run that --output saved as JSON
     #[arg(long, value_name = "FILE", help_heading = GATE)]
     pub(super) baseline: Option<PathBuf>,
-    /// Exit with 1 if a case is worse by more than this, twice over
+    /// Exit with 1 if a case is worse by more than this, and is so again when measured once more
     #[arg(long, value_name = "PERCENT",  value_parser = fraction, help_heading = GATE)]
     pub(super) fail_above: Option<f64>,
     /// What to compare (default: time)
@@ -99,7 +99,8 @@ pub struct Args {
     pub(super) unit: Option<Unit>,
 
     /// The report's format (default: the one that --output implies, or text)
-    #[arg(long, requires = "command", conflicts_with = "profile", value_parser = one_of::<Format>(&["text", "json", "md", "csv", "html", "bmf"]), help_heading = REPORTS)]
+    #[arg(long, requires = "command", conflicts_with = "profile", help_heading = REPORTS)]
+    #[arg(value_parser = one_of::<Format>(&["text", "json", "md", "csv", "html", "bmf"]))]
     pub(super) format: Option<Format>,
     /// Write the report to FILE; a profile goes to a .html or .folded file
     #[arg(long, value_name = "FILE", requires = "command", help_heading = REPORTS)]

@@ -112,7 +112,8 @@ fn settings(args: &Args, paths: Vec<PathBuf>, old: Option<Old>) -> Settings {
 }
 
 fn against(target: &str, suite_path: &Path) -> Result<(Old, Option<Checkout>), String> {
-    let inside = std::path::absolute(suite_path).map_err(|cause| cause.to_string())?;
+    let inside = dunce::canonicalize(suite_path)
+        .map_err(|cause| format!("cannot open {}: {cause}", suite_path.display()))?;
     if !Path::new(target).is_dir() {
         let checkout = Checkout::of(target, &inside)?;
         let label = format!("{target} at {}", checkout.short_id);

@@ -6,7 +6,7 @@ use super::Colour;
 use super::cells::{self, Bins, Tone};
 use super::table::{Cell, Table, printable};
 use super::units::{self, human, plural};
-use crate::record::{CaseResult, Metric, Run, Status, Verdict};
+use crate::record::{CaseResult, Flag, Metric, Run, Status, Verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -97,17 +97,25 @@ pub fn ranking(results: &[CaseResult], colour: Colour) -> String {
     });
     let mut text = table(&ranked, Metric::Time).render(colour);
     for result in results.iter().skip(1) {
-        text.extend(sentence(result, &results[0].name).map(|line| printable(&line) + "\n"));
+        text.extend(sentence(result, &results[0]).map(|line| printable(&line) + "\n"));
     }
     text
 }
 
-fn sentence(result: &CaseResult, baseline: &str) -> Option<String> {
+fn sentence(result: &CaseResult, first: &CaseResult) -> Option<String> {
     let comparison = result.comparison.as_ref()?;
-    let name = &result.name;
+    let (name, baseline) = (&result.name, &first.name);
+    // A side at the floor may be quicker than the harness can see.
+    let bound = if result.has(Flag::AtFloor) || first.has(Flag::AtFloor) {
+        "at least "
+    } else {
+        ""
+    };
     let amount = match comparison.ratio {
         Some(ratio @ 0.67..1.5) => format!("{} ", units::percent((ratio - 1.0).abs())),
-        Some(ratio) if ratio > 0.0 => format!("{}× ", units::three_digits(ratio.max(1.0 / ratio))),
+        Some(ratio) if ratio > 0.0 => {
+            format!("{bound}{}× ", units::three_digits(ratio.max(1.0 / ratio)))
+        }
         _ => String::new(),
     };
     let mut line = match comparison.verdict {

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::time::Instant;
 
 use kiwi_harness::histogram::{Histogram, Spacing};
+use kiwi_harness::report::human;
 use kiwi_harness::stats::Distribution;
 use kiwi_lang::value::{Module, Object, Opaque};
 use kiwi_lang::{Interp, Result, Value, natives};
@@ -197,6 +198,15 @@ natives!(
     /// An independent copy.
     fn snapshot(#[interp] interp: &mut Interp, this: &Value) -> Result<Value> {
         Ok(create(interp, with(this, |histogram| histogram.clone())?))
+    }
+
+    /// The count and the median, as it is printed.
+    fn to_string(this: &Value) -> Result<String> {
+        let median = percentile(this, 50.0)?.map_or("none".into(), human);
+        Ok(format!(
+            "Histogram(count: {}, median: {median})",
+            count(this)?
+        ))
     }
 
     /// Forgets every timing.
