@@ -1,6 +1,6 @@
 //! Trials of the profiler: whether its shares are right, and what it costs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kiwi_harness::stats::mean;
 
@@ -18,6 +18,7 @@ pub fn check(trials: &mut Trials) {
         );
     }
     let costs = costs(trials);
+    assert!(!costs.is_empty(), "tests/speed has no programs");
     let as_percent = |log: f64| log.exp_m1() * 100.0;
     let worst = costs.iter().copied().fold(f64::MIN, f64::max);
     trials.figure(
@@ -58,11 +59,12 @@ fn two_functions(calls: u64, rounds: u64) -> String {
 fn costs(trials: &Trials) -> Vec<f64> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/speed");
     let files = ignore::Walk::new(folder).map(|entry| entry.unwrap().into_path());
-    let programs = files.filter(|path| {
-        path.extension()
-            .is_some_and(|extension| extension == "kiwi")
-    });
-    let cost = |path: std::path::PathBuf| {
+    // The suite's programs are those with a Lua twin.
+    let is_program = |path: &PathBuf| {
+        path.extension() == Some("kiwi".as_ref()) && path.with_extension("lua").exists()
+    };
+    let programs = files.filter(is_program);
+    let cost = |path: PathBuf| {
         trials.write("program.kiwi", &std::fs::read_to_string(&path).unwrap());
         let mut best = [f64::MAX; 2];
         for _ in 0..2 {
@@ -70,7 +72,9 @@ fn costs(trials: &Trials) -> Vec<f64> {
                 .iter_mut()
                 .zip(["program.kiwi", "--profile program.kiwi"])
             {
-                *best = best.min(trials.kiwi(arguments).1);
+                let (output, seconds) = trials.kiwi(arguments);
+                assert!(output.status.success(), "{} failed", path.display());
+                *best = best.min(seconds);
             }
         }
         if trials.verbose {

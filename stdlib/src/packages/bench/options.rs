@@ -143,6 +143,7 @@ macro_rules! natives_with_options {
     )*) => {
         kiwi_lang::natives!($(
             $(#[doc = $doc])+
+            /// The options, from `time` on, are explained in `docs/bench.md`.
             #[expect(clippy::too_many_arguments)]
             fn $name(
                 #[interp] $interp: &mut Interp,
