@@ -1,0 +1,246 @@
+//! Expressions of a wanted type, over every kind of operand.
+
+use super::{Generator, Type};
+
+pub const INTEGER_OPERATORS: &str = "+ + + - - * * // % ** & | ^ << >> >>>";
+
+/// All but `*`, which repeats strings and lists and so only gets a literal count.
+pub const OPERATORS: &str = "+ + + - - / // % ** & | ^ << >> >>> == != < <= > >= && || ?? in";
+
+/// As a count for `*`, each is either small or refused.
+const EDGE_INTEGERS: &str = "0 -1 -2 31 32 63 64 2147483647 2147483648 -2147483648 4294967296
+    9007199254740993 9223372036854775807 -9223372036854775807 0x8000000000000000";
+
+const FLOATS: &str = "0.5 1.0 2.0 2.5 -1.5 0.1 3.0 0.0 -0.0 1e308 5e-324 9007199254740992.0
+    9223372036854775808.0 (1e308*10) (1e308*10-1e308*10) HALF";
+
+const TEXTS: &str = r#""" "a" "b" "ab" "abcd" "é" "añb🥝c" "seven77" "eight888" "fifteen-letters"
+    "sixteen--letters" "a-text-that-is-too-long-to-be-inline" "длинная-строка-не-из-ascii" WORD"#;
+
+const OTHERS: &str =
+    r#"null true false [] [1,2.0,"a"] [[1],[2]] {} {a:1} b"ab" Box.new() Crate(3)"#;
+
+const INTEGERS: &[&str] = &[
+    "(«int» «int operator» «int»)",
+    "(«int» «int operator» «int»)",
+    "(«int» «int operator» «int»)",
+    "(«int» + «int» * «int»)",
+    "(«int» * «int» % 7)",
+    "(«number» // «number»)",
+    "(-«int»)",
+    "(~«number»)",
+    "(«test» ? «int» : «int»)",
+    "(«int» || «int»)",
+    "(«int» && «int»)",
+    "((«int place» = «int») ?? 1)",
+    "((«int place» += «int») ?? 1)",
+    "«list».size()",
+    "«text».size()",
+    "«list»[«index»]",
+    "(«list place».pop() ?? 0)",
+    "(«list place».push(«int») ? 1 : 0)",
+    "(table[«key»] ?? 0)",
+    "table.get(«key», «int»)",
+    "traced(«int»)",
+    "meddle()",
+    "triangle(«index»)",
+    "«function»(«int», «any»)",
+    "«function»(v: «literal», i = «int»)",
+    "worker.work(«int», «any»)",
+    "weigh(«int»)",
+    "weigh(«int», «int», *«list»)",
+    "blend(b: «int»)",
+    "blend(null, «int», «any»)",
+    "o.bump(«int»)",
+    "go.bump()",
+    "math::abs(«int»)",
+    "(«test» ? («jump») : «int»)",
+    "(case «int» when 0, 1: «int» when 2..9: 5 else «int» end)",
+];
+
+const CAPTURING_INTEGERS: &[&str] = &[
+    "(do () => «int»)()",
+    "(do (j) => j + «int»)(2)",
+    "[1, 2].map(do (j) => «int»)[1]",
+    "[0, 1, 2].filter(do (j) => «test»).size()",
+];
+
+const FLOAT_EXPRESSIONS: &[&str] = &[
+    "(«float» «arithmetic» «number»)",
+    "(«number» «arithmetic» «float»)",
+    "(«float» * «float» + «float»)",
+    "(«number» / «number»)",
+    "(-«float»)",
+    "(«test» ? «float» : «float»)",
+    "((«float place» *= «number») ?? 0.5)",
+    "math::sqrt(«number»)",
+    "traced(«float»)",
+];
+
+const TEXT_EXPRESSIONS: &[&str] = &[
+    "(«text» + «text»)",
+    "(«text» + «any»)",
+    "(«number» + «text»)",
+    "(«text» * «index»)",
+    "«text»[«index»]",
+    "«text»[«index»:]",
+    "«text»[::-1]",
+    "\"<${«any»}|${«number»}>\"",
+    "((«text place» += \"é\") ?? \"\")",
+    "«any place».to_string()",
+    "traced(«text»)",
+];
+
+const LISTS: &[&str] = &[
+    "[«int», «int», «int», 1]",
+    "[«index» to 4]",
+    "(«list» + «list»)",
+    "(«list» + «int»)",
+    "(«list» - «int»)",
+    "(«list» * 2)",
+    "«list»[«index»:]",
+    "((«list place» += [1]) ?? [2])",
+    "traced(«list»)",
+];
+
+const ANYTHING: &[&str] = &[
+    "(«any» «operator» «any»)",
+    "(«any» «operator» «any»)",
+    "(«any» «operator» «literal»)",
+    "(«any» * «literal»)",
+    "(«number» «operator» «number»)",
+    "(-«any»)",
+    "(~«any»)",
+    "[«any», «any»]",
+    "{k: «any», («key»): «any»}",
+    "«any place»[«any»]",
+    "«any place».i",
+    "«any place».size()",
+    "«any place».get(«key»)",
+    "«any place».has_key(«key»)",
+    "«any place».pop()",
+    "typeof(«any»)",
+    "((«any place» = «literal») ?? 0)",
+    "«test»",
+    "«float»",
+    "«text»",
+    "«list»",
+];
+
+const CONDITIONS: &[&str] = &[
+    "(«int» «comparison» «int»)",
+    "(«int» «comparison» «int»)",
+    "(«number» «comparison» «number»)",
+    "(«text» «comparison» «text»)",
+    "(«any» «comparison» «any»)",
+    "(«any» == null)",
+    "(«int» % 2 == 0)",
+    "(«int» in «list»)",
+    "(«key» in table)",
+    "table.has_key(«key»)",
+    "«any»",
+];
+
+const COMPOUND_CONDITIONS: &[&str] = &["(«test» && «test»)", "(«test» or «test»)", "(!«test»)"];
+
+impl Generator<'_> {
+    pub fn expression(&mut self, kind: Type, depth: u32) -> String {
+        if depth == 0 || self.one_in(4) {
+            return match self.one_in(3) {
+                true => self.literal(kind),
+                false => self.place(kind),
+            };
+        }
+        if kind == Type::Integer && self.context.allows_closures && self.one_in(12) {
+            let context = self.closure_context();
+            return self.within(context, |this| {
+                this.fill_one_of(CAPTURING_INTEGERS, depth - 1)
+            });
+        }
+        let templates = match kind {
+            Type::Integer if self.one_in(3) => &INTEGERS[..1],
+            Type::Integer => INTEGERS,
+            Type::Float => FLOAT_EXPRESSIONS,
+            Type::Text => TEXT_EXPRESSIONS,
+            Type::List => LISTS,
+            Type::Any => ANYTHING,
+        };
+        self.fill_one_of(templates, depth - 1)
+    }
+
+    pub fn condition(&mut self, depth: u32) -> String {
+        if depth > 0 && self.one_in(4) {
+            return self.fill_one_of(COMPOUND_CONDITIONS, depth - 1);
+        }
+        self.fill_one_of(CONDITIONS, depth)
+    }
+
+    pub fn literal(&mut self, kind: Type) -> String {
+        let literal = match kind {
+            Type::Integer if self.one_in(5) => self.word(EDGE_INTEGERS),
+            Type::Integer => self.word("1 1 2 2 3 4 7 8 10 LIMIT"),
+            Type::Float => self.word(FLOATS),
+            Type::Text => self.word(TEXTS),
+            Type::List => self.word("[0,1,2,3] [5,-5,5,2,1] [2,1,0]"),
+            Type::Any if self.one_in(3) => self.word(OTHERS),
+            Type::Any => {
+                let kind = self.any_type();
+                return self.literal(kind);
+            }
+        };
+        match literal.starts_with('-') {
+            true => format!("({literal})"),
+            false => literal.into(),
+        }
+    }
+
+    /// Something that can be read and assigned.
+    pub fn place(&mut self, kind: Type) -> String {
+        let (field, variables, elements) = match kind {
+            Type::Integer => (
+                "i",
+                "i i j j gi GI",
+                "xs ys gxs GXS h.xs o.xs grid[«index»]",
+            ),
+            Type::Float => ("x", "x x y y gx GX", "floats"),
+            Type::Text => ("s", "s s t t gs GS", ""),
+            Type::List => ("xs", "xs xs ys ys gxs GXS grid[«index»]", ""),
+            Type::Any => ("v", "v v w w gv GV", "mixed"),
+        };
+        let template = match self.random.u8(..10) {
+            0 | 1 if !elements.is_empty() => format!("{}[«index»]", self.word(elements)),
+            2 => format!("{}.{field}", self.word("h gh o go")),
+            3 if self.one_in(2) => format!("{}[\"{field}\"]", self.word("h gh")),
+            4..=6 if self.context.in_method => format!("@{field}"),
+            _ => self.word(variables).into(),
+        };
+        self.fill(&template, 0)
+    }
+
+    /// A small number that is usually inside a list.
+    pub fn index(&mut self) -> String {
+        if !self.counters.is_empty() && self.one_in(2) {
+            let counter = self.random.usize(..self.counters.len());
+            let offset = self.pick(&["", "", "", " + 1", " - 1", " % 2"]);
+            return format!("{}{offset}", self.counters[counter]);
+        }
+        if self.one_in(25) {
+            return self.word("-1 9 1.5 null LIMIT meddle() (j=1)").into();
+        }
+        self.word("0 0 1 1 2 (i&1) (j&1)+1 (gi&1)").into()
+    }
+
+    /// Never a container: changing one while it is a key has no defined result.
+    pub fn key(&mut self) -> String {
+        let keys = [
+            r#""a""#,
+            "2",
+            "2.0",
+            "true",
+            "«int place»",
+            "«text»",
+            "«index»",
+        ];
+        self.fill_one_of(&keys, 0)
+    }
+}

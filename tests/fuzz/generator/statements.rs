@@ -1,0 +1,161 @@
+//! Statements. None starts with a bracket, which could continue the line before.
+
+use super::expressions::INTEGER_OPERATORS;
+use super::{Context, Generator, SHOW_VARIABLES, Type};
+
+const SIMPLE: &[&str] = &[
+    "println «any»",
+    "println «any»",
+    "println «int»",
+    "println «float»",
+    "println «text»",
+    "println «test»",
+    "println [«list», «int place», «any place»]",
+    "«int place» += 1",
+    "«int place» -= 1",
+    "«int place» ~= «int»",
+    "i = «int» when «test» else «int»",
+    "j += «int» when «test»",
+    "i, j = j, «int»",
+    "i, j = «list»",
+    "x, s, v = y, t, w",
+    "xs, ys = ys, xs",
+    "«list place».push(«int»)",
+    "«list place».pop()",
+    "«list place»[«index»:«index»] = [«int», 1]",
+    "table[«key»] = «int»",
+    "table[«key»] += «int»",
+    "table[s] = table.get(s, 0) + 1",
+    "table.remove(«key»)",
+    "h = gh",
+    "gh = h",
+    "o = «test» ? Crate.new(«int») : go",
+    "Box.made += «int»",
+    "t = s\ns += \"more\"\nprintln [s, t]",
+    "ys = xs\nxs += [«int»]\nprintln [xs, ys]",
+    "j = xs[0]\nxs[0] = xs[1]\nxs[1] = j",
+    "«jump» when «test»",
+    "if «test»\n«jump»\nend",
+    "ring = {i: «int»}\nring.self = ring\nprintln ring.self.self.i\nring = null",
+    "pair = Box.new()\npair.other = Box.new(«int»)\npair.other.other = pair\nprintln pair.other.other.i",
+    SHOW_VARIABLES,
+];
+
+const COMPOUND: &[&str] = &[
+    "if «test»\n«block»\nend",
+    "if «test»\n«block»\nelse\n«block»\nend",
+    "if «test»\n«block»\nelsif «test»\n«block»\nelse\n«block»\nend",
+    "try\n«block»\nfinally\n«block»\nend",
+    "try\n«block»\nthrow «any»\ncatch kind, message\nprintln message\n«block»\nfinally\nprintln i\nend",
+    "case «any»\nwhen 1, \"a\", null: do\n«block»\nend\nwhen 0..«int»: println 1\nelse\n«block»\nend",
+    "case «int»\nwhen 0: println 0\nwhen 1, 2: do\n«block»\nend\nwhen 3: println 3\nend",
+    "case\nwhen «test»: println 0\nwhen «test»: do\n«block»\nend\nend",
+];
+
+/// `#` stands for the counter, and `…` for the body.
+const LOOPS: &[&str] = &[
+    "for # in [0 to 2] do\n…\nend",
+    "for # in [«index»..«index»] do\n…\nend",
+    "repeat 2 as # do\n…\nend",
+    "repeat «index» as # do\n…\nend",
+    "# = 0\nwhile # < 2 do\n# += 1\n…\nend",
+    "# = 2\nwhile # > 0 && «test» do\n# = # - 1\n…\nend",
+    "# = 0\nwhile # < xs.size() do\n«fuel»\n…\n# += 1\nend",
+    "# = 0\nwhile # <= LIMIT do\n«fuel»\n…\n# += 2\nend",
+    "for j, # in «list» do\n«fuel»\n…\nend",
+    "for t, # in «text» do\n«fuel»\n…\nend",
+    "for w, # in «any» do\n«fuel»\n…\nend",
+    "for j, # in produce(«int», «any») do\n«fuel»\n…\nend",
+    "# = 1\nfor w, j in table do\n«fuel»\n…\nend",
+];
+
+pub fn caught(code: &str) -> String {
+    format!("try\n{code}\ncatch e\nprintln \"caught ${{e}}\"\nend")
+}
+
+impl Generator<'_> {
+    pub fn block(&mut self, usual_length: usize, depth: u32) -> String {
+        let length = self.random.usize(usual_length / 2..=usual_length * 3 / 2);
+        let statements = (0..length).map(|_| {
+            let statement = self.statement(depth);
+            // Inner blocks are often left bare, to give loops and branches their usual shapes.
+            match depth < 2 && self.one_in(2) {
+                true => statement,
+                false => caught(&statement),
+            }
+        });
+        Vec::from_iter(statements).join("\n")
+    }
+
+    fn statement(&mut self, depth: u32) -> String {
+        let expression_depth = self.pick(&[0, 1, 1, 1, 2, 2, 3]);
+        match self.random.u8(..12) {
+            0 | 1 if depth > 0 => self.a_loop(depth - 1),
+            2 | 3 if depth > 0 => self.fill_one_of(COMPOUND, depth - 1),
+            4 if depth > 0 && self.context.allows_closures => self.closure(depth - 1),
+            5 if self.context.in_generator => self.fill("yield «int»", expression_depth),
+            ..8 => self.assignment(expression_depth),
+            _ => self.fill_one_of(SIMPLE, expression_depth),
+        }
+    }
+
+    fn assignment(&mut self, depth: u32) -> String {
+        let kind = self.any_type();
+        let target = self.place(kind);
+        let (operator, value) = match kind {
+            Type::Integer => (self.word(INTEGER_OPERATORS), self.expression(kind, depth)),
+            Type::Float => (self.word("+ - * / % **"), self.hole("number", depth)),
+            Type::Text | Type::List => ("+", self.expression(kind, depth)),
+            Type::Any if self.one_in(10) => ("*", self.literal(kind)),
+            Type::Any => {
+                let operator = self.word("+ + + - / // % ** & | ^ << >> >>> && ||");
+                (operator, self.expression(kind, depth))
+            }
+        };
+        let store = match self.random.u8(..5) {
+            0 | 1 => format!("{target} = {value}"),
+            2 => format!("{target} = {target} {operator} {value}"),
+            _ => format!("{target} {operator}= {value}"),
+        };
+        if matches!(kind, Type::Integer | Type::Float) {
+            return store;
+        }
+        let small = self.literal(kind);
+        format!("{store}\nif is_large({target})\n{target} = {small}\nend")
+    }
+
+    fn a_loop(&mut self, depth: u32) -> String {
+        let counter = self.fresh_name("k");
+        let template = self.pick(LOOPS).replace('#', &counter);
+        let outline = self.fill(&template.replace("«fuel»", "break when (fuel -= 1) < 0"), 0);
+        let context = Context {
+            in_loop: true,
+            ..self.context
+        };
+        self.counters.push(counter);
+        let body = self.within(context, |this| this.block(2, depth));
+        self.counters.pop();
+        outline.replace('…', &body)
+    }
+
+    fn closure(&mut self, depth: u32) -> String {
+        let name = self.fresh_name("closure");
+        let body = self.within(self.closure_context(), |this| {
+            this.fill("«block»\nreturn «int»", depth)
+        });
+        let definition = match self.one_in(2) {
+            true => format!("fn {name}(j = 1)\n{body}\nend"),
+            false => format!("{name} = do (j = 1)\n{body}\nend"),
+        };
+        let between = self.assignment(1);
+        format!("{definition}\nprintln {name}()\n{between}\nprintln {name}(2)")
+    }
+
+    pub fn jump(&mut self) -> String {
+        match self.random.u8(..6) {
+            0..4 if self.context.in_loop => self.word("break next").into(),
+            ..5 if self.context.in_function => self.fill("return «int»", 0),
+            _ => self.fill("throw «text»", 0),
+        }
+    }
+}
