@@ -1,0 +1,66 @@
+//! Whole programs against their twins in Lua and Python.
+
+use std::path::Path;
+
+use crate::process::{KIWI, command, fastest};
+use crate::{Choice, geometric_mean, name_of};
+
+const ROUNDS: usize = 5;
+
+/// How many times as fast Kiwi is as Lua 5.4, LuaJIT's interpreter and CPython.
+type Ratios = [Option<f64>; 3];
+
+pub fn compare(choice: &Choice) {
+    let mut all = Vec::new();
+    for folder in ["tuned", "held_out"] {
+        let programs = choice.programs(folder, folder);
+        if programs.is_empty() {
+            continue;
+        }
+        println!("\n{folder:<16} Kiwi ms  Lua 5.4   LuaJIT  CPython  Kiwi MB   Lua MB");
+        let ratios: Vec<Ratios> = programs.iter().map(|program| row(program)).collect();
+        print_means("geometric mean", &ratios);
+        all.extend(ratios);
+    }
+    if !all.is_empty() {
+        print_means(&format!("\nall {:<12}", all.len()), &all);
+    }
+}
+
+fn row(program: &Path) -> Ratios {
+    let (name, lua) = (name_of(program), program.with_extension("lua"));
+    let commands = [
+        command(KIWI, &[], program),
+        command("lua5.4", &[], &lua),
+        command("luajit", &["-joff"], &lua),
+        command("python3", &["-I"], program.with_extension("py")),
+    ];
+    // LuaJIT cannot read the programs that use `//` or bit operators.
+    let [Some(kiwi), Some(lua), luajit, Some(python)] = fastest(ROUNDS, commands) else {
+        panic!("{name} failed");
+    };
+    let memory = format!("{:>9.1}{:>9.1}", kiwi.peak_megabytes, lua.peak_megabytes);
+    let ratios = [Some(lua), luajit, Some(python)].map(|twin| {
+        let twin = twin?;
+        assert_eq!(kiwi.output, twin.output, "{name} and its twin disagree");
+        Some(twin.milliseconds / kiwi.milliseconds)
+    });
+    println!(
+        "{name:<16}{:>8.1}{}{memory}",
+        kiwi.milliseconds,
+        cells(ratios)
+    );
+    ratios
+}
+
+fn print_means(label: &str, rows: &[Ratios]) {
+    let mean = |column: usize| geometric_mean(rows.iter().filter_map(|row| row[column]));
+    let means = [0, 1, 2].map(|column| Some(mean(column)).filter(|mean| mean.is_finite()));
+    println!("{label:<16}{:8}{}", "", cells(means));
+}
+
+fn cells(ratios: Ratios) -> String {
+    let cell =
+        |ratio: Option<f64>| ratio.map_or(format!("{:>9}", "-"), |ratio| format!("{ratio:>8.2}×"));
+    ratios.map(cell).concat()
+}
