@@ -58,11 +58,7 @@ impl Node for Try {
         if let Some(finally) = self.finally {
             outcome = self.clean_up(finally, outcome, frame, vm);
         }
-        let outcome = outcome?;
-        if outcome.raw().tag != Tag::Done {
-            return Ok(outcome);
-        }
-        self.next.eval(frame, vm)
+        self.next.unless_leaving(outcome?, Tag::Done, frame, vm)
     }
 }
 

@@ -133,7 +133,7 @@ pub(crate) fn enter<const GIVES_RECEIVER: bool>(
     code: Rc<Code>,
     arguments: impl Supply,
     vm: &mut Interp,
-    span: Span,
+    span: &Span,
 ) -> Flow {
     let mut buffer = Buffer::uninit();
     let frame = Frame(buffer.as_mut_ptr().cast());
@@ -157,7 +157,9 @@ pub(crate) fn enter<const GIVES_RECEIVER: bool>(
             .write(frame, vm)
             .inspect_err(|_| abandon(frame, count, code.frame_size))?;
         let outcome = code.entry.eval(frame, vm);
-        release(frame, GIVES_RECEIVER.into(), code.frame_size);
+        // Apart, because the first loop's length is usually known when Rust compiles.
+        release(frame, GIVES_RECEIVER.into(), count);
+        release(frame, count.max(GIVES_RECEIVER.into()), code.frame_size);
         if GIVES_RECEIVER {
             let receiver = frame.slot(0).read();
             outcome.map(|_| receiver)
@@ -165,17 +167,17 @@ pub(crate) fn enter<const GIVES_RECEIVER: bool>(
             outcome
         }
     };
-    outcome.map_err(|_| vm.leave(&code, span))
+    outcome.map_err(|_| vm.leave(&code, *span))
 }
 
-/// With `method`, the native is a built-in method and its errors are typed as the library says.
+/// With `is_method`, the native is a built-in method and its errors are typed as the library says.
 #[inline(always)]
 pub(crate) fn enter_native(
     native: &'static Native,
     is_method: bool,
     arguments: impl Supply,
     vm: &mut Interp,
-    span: Span,
+    span: &Span,
 ) -> Flow {
     let mut buffer = Buffer::uninit();
     let frame = Frame(buffer.as_mut_ptr().cast());
@@ -188,7 +190,7 @@ pub(crate) fn enter_native(
         release(frame, 0, count);
         result
     };
-    result.map_err(|error| vm.fail_in_native(native, is_method, error, span))
+    result.map_err(|error| vm.fail_in_native(native, is_method, error, *span))
 }
 
 /// The closure and its tree, if the value is one that takes this many arguments directly.
@@ -200,7 +202,7 @@ pub(crate) fn direct(callee: &Value, count: usize) -> Option<(&Closure, Rc<Code>
 
 /// Calls anything that can be called. The caller keeps `callee` alive.
 #[inline(always)]
-pub(crate) fn invoke(callee: &Value, arguments: impl Supply, vm: &mut Interp, span: Span) -> Flow {
+pub(crate) fn invoke(callee: &Value, arguments: impl Supply, vm: &mut Interp, span: &Span) -> Flow {
     match direct(callee, arguments.count()) {
         Some((closure, code)) => enter::<false>(closure, code, arguments, vm, span),
         None => invoke_other(callee, arguments, vm, span),
@@ -212,7 +214,7 @@ pub(crate) fn invoke_other(
     callee: &Value,
     arguments: impl Supply,
     vm: &mut Interp,
-    span: Span,
+    span: &Span,
 ) -> Flow {
     if let Some(native) = callee.as_native() {
         return enter_native(native, false, arguments, vm, span);
@@ -221,7 +223,7 @@ pub(crate) fn invoke_other(
         return construct(class, arguments, vm, span);
     }
     let arguments = arguments.collect(vm)?;
-    vm.call_general(callee, arguments, span)
+    vm.call_general(callee, arguments, *span)
 }
 
 /// `Name(…)` and `Name.new(…)`. The caller keeps `class` alive.
@@ -230,7 +232,7 @@ pub(crate) fn construct(
     class: &Class,
     arguments: impl Supply,
     vm: &mut Interp,
-    span: Span,
+    span: &Span,
 ) -> Flow {
     let constructor = class
         .method(Selector::NEW)
@@ -238,7 +240,7 @@ pub(crate) fn construct(
     let Some((closure, code)) = constructor.and_then(|new| direct(new, 1 + arguments.count()))
     else {
         let arguments = arguments.collect(vm)?;
-        return vm.construct_general(class, arguments, span);
+        return vm.construct_general(class, arguments, *span);
     };
     enter::<true>(
         closure,

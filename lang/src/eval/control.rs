@@ -1,17 +1,20 @@
 //! Nodes that decide what runs next.
 
 use super::Interp;
-use super::node::{Flow, Frame, Link, Node};
+use super::node::{Flow, Frame, Link, Node, unwinding};
 use super::operand::Operand;
-use crate::value::{Tag, Value};
+use crate::value::{Raw, Tag};
 
 /// What a simple statement does.
 pub(crate) trait Action: 'static {
     /// Whether `attempt` can succeed.
-    const CAN_ATTEMPT: bool;
+    const CAN_ATTEMPT: bool = false;
 
-    /// Does it if that takes no call. Otherwise it has no effect and returns false.
-    fn attempt(&self, frame: Frame) -> bool;
+    /// Does it if that takes no call or, with `FAR`, no Kiwi code. Otherwise it has no effect and gives false.
+    #[inline(always)]
+    fn attempt<const FAR: bool>(&self, _: Frame) -> bool {
+        false
+    }
 
     /// The general way.
     fn perform(&self, frame: Frame, vm: &mut Interp) -> Flow<()>;
@@ -24,10 +27,20 @@ pub(crate) struct Then<A> {
 }
 
 impl<A: Action> Then<A> {
+    #[inline(always)]
+    fn perform(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        match self.action.perform(frame, vm) {
+            Ok(()) => self.next.eval(frame, vm),
+            Err(_) => unwinding(),
+        }
+    }
+
     #[inline(never)]
-    fn perform_apart(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        self.action.perform(frame, vm)?;
-        self.next.eval(frame, vm)
+    fn perform_slowly(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        if self.action.attempt::<true>(frame) {
+            return self.next.eval(frame, vm);
+        }
+        self.perform(frame, vm)
     }
 }
 
@@ -35,12 +48,13 @@ impl<A: Action> Node for Then<A> {
     #[inline(always)]
     fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
         if !A::CAN_ATTEMPT {
-            self.action.perform(frame, vm)?;
-        } else if !self.action.attempt(frame) {
-            std::hint::cold_path();
-            return self.perform_apart(frame, vm);
+            return self.perform(frame, vm);
         }
-        self.next.eval(frame, vm)
+        if self.action.attempt::<false>(frame) {
+            return self.next.eval(frame, vm);
+        }
+        std::hint::cold_path();
+        self.perform_slowly(frame, vm)
     }
 }
 
@@ -48,12 +62,6 @@ impl<A: Action> Node for Then<A> {
 pub(crate) struct Effect<F>(pub F);
 
 impl<F: Fn(Frame, &mut Interp) -> Flow<()> + 'static> Action for Effect<F> {
-    const CAN_ATTEMPT: bool = false;
-
-    fn attempt(&self, _: Frame) -> bool {
-        false
-    }
-
     #[inline(never)]
     fn perform(&self, frame: Frame, vm: &mut Interp) -> Flow<()> {
         self.0(frame, vm)
@@ -64,54 +72,56 @@ impl<F: Fn(Frame, &mut Interp) -> Flow<()> + 'static> Action for Effect<F> {
 pub(crate) struct Discard(pub Link);
 
 impl Action for Discard {
-    const CAN_ATTEMPT: bool = false;
-
-    fn attempt(&self, _: Frame) -> bool {
-        false
-    }
-
     #[inline(always)]
     fn perform(&self, frame: Frame, vm: &mut Interp) -> Flow<()> {
         self.0.eval(frame, vm).map(drop)
     }
 }
 
-/// The truth of a condition if it takes no call.
+/// The truth of the values that conditions usually have.
 #[inline(always)]
-fn peek_truth(condition: &impl Operand, frame: Frame) -> Option<bool> {
-    let value = condition.peek(frame);
-    match value.tag {
-        Tag::True | Tag::Object => Some(true),
-        Tag::False | Tag::Null => Some(false),
-        _ => None,
-    }
-}
-
-#[inline(always)]
-fn truth(value: Value) -> bool {
-    match value.raw().tag {
-        Tag::True => true,
-        Tag::False => false,
-        _ => general_truth(value),
+fn near_truth(value: Raw) -> Option<bool> {
+    if value.tag == Tag::True {
+        Some(true)
+    } else if value.tag == Tag::False || value.tag == Tag::Null {
+        Some(false)
+    } else {
+        std::hint::cold_path();
+        (value.tag == Tag::Object).then_some(true)
     }
 }
 
 #[inline(never)]
-fn general_truth(value: Value) -> bool {
-    value.is_truthy()
+fn general_truth(value: Flow) -> Flow<bool> {
+    Ok(value?.is_truthy())
+}
+
+#[inline(always)]
+fn truth(value: Flow) -> Flow<bool> {
+    match &value {
+        Ok(value) if value.raw().tag == Tag::True => Ok(true),
+        Ok(value) if value.raw().tag == Tag::False => Ok(false),
+        _ => {
+            std::hint::cold_path();
+            general_truth(value)
+        }
+    }
 }
 
 #[inline(never)]
-fn test_apart(condition: &impl Operand, frame: Frame, vm: &mut Interp) -> Flow<bool> {
-    condition.compute(frame, vm).map(truth)
+fn test_slowly(condition: &impl Operand, frame: Frame, vm: &mut Interp) -> Flow<bool> {
+    truth(condition.get_slowly(frame, vm))
 }
 
 #[inline(always)]
 pub(crate) fn test<C: Operand>(condition: &C, frame: Frame, vm: &mut Interp) -> Flow<bool> {
     if !C::CAN_PEEK {
-        return condition.compute(frame, vm).map(truth);
+        return truth(condition.compute(frame, vm));
     }
-    peek_truth(condition, frame).map_or_else(|| test_apart(condition, frame, vm), Ok)
+    match near_truth(condition.peek(frame)) {
+        Some(holds) => Ok(holds),
+        None => test_slowly(condition, frame, vm),
+    }
 }
 
 /// An `if`, a guard, `? :`, one test of a `case`, or one side of `&&` or `||` in a condition.
@@ -123,34 +133,35 @@ pub(crate) struct Branch<Condition> {
 
 impl<Condition: Operand> Branch<Condition> {
     #[inline(always)]
-    fn follow(&self, holds: bool, frame: Frame, vm: &mut Interp) -> Flow {
-        if holds {
-            self.yes.eval(frame, vm)
-        } else {
-            self.no.eval(frame, vm)
+    fn follow(&self, holds: Flow<bool>, frame: Frame, vm: &mut Interp) -> Flow {
+        match holds {
+            Ok(true) => self.yes.eval(frame, vm),
+            Ok(false) => {
+                // Keeps the two calls apart. Merged, they are one jump that waits for the condition.
+                std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+                self.no.eval(frame, vm)
+            }
+            Err(_) => unwinding(),
         }
     }
 
     #[inline(never)]
-    fn decide_apart(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let holds = truth(self.condition.compute(frame, vm)?);
-        self.follow(holds, frame, vm)
+    fn decide_slowly(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        self.follow(truth(self.condition.get_slowly(frame, vm)), frame, vm)
     }
 }
 
 impl<Condition: Operand> Node for Branch<Condition> {
     #[inline(always)]
     fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let holds = if Condition::CAN_PEEK {
-            let Some(holds) = peek_truth(&self.condition, frame) else {
-                std::hint::cold_path();
-                return self.decide_apart(frame, vm);
-            };
-            holds
-        } else {
-            test(&self.condition, frame, vm)?
+        if !Condition::CAN_PEEK {
+            return self.follow(test(&self.condition, frame, vm), frame, vm);
+        }
+        let Some(holds) = near_truth(self.condition.peek(frame)) else {
+            std::hint::cold_path();
+            return self.decide_slowly(frame, vm);
         };
-        self.follow(holds, frame, vm)
+        self.follow(Ok(holds), frame, vm)
     }
 }
 
@@ -166,9 +177,6 @@ impl Node for Sequence {
             Ok(outcome) => outcome,
             Err(unwind) => vm.jump.take().ok_or(unwind)?,
         };
-        if outcome.raw().tag != Tag::Done {
-            return Ok(outcome);
-        }
-        self.next.eval(frame, vm)
+        self.next.unless_leaving(outcome, Tag::Done, frame, vm)
     }
 }

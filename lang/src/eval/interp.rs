@@ -64,7 +64,7 @@ impl Caller {
     ) -> Result<Value> {
         interp.enter(
             #[inline(always)]
-            |vm| call::invoke(&self.0, arguments, vm, Span::default()),
+            |vm| call::invoke(&self.0, arguments, vm, &Span { start: 0, end: 0 }),
         )
     }
 }
@@ -257,14 +257,14 @@ impl Interp {
     #[inline(always)]
     pub(super) fn check_depth(&mut self, span: Span) -> Flow<()> {
         let marker = mem::MaybeUninit::<u8>::uninit();
-        self.check_depth_at(marker.as_ptr().addr(), span)
+        self.check_depth_at(marker.as_ptr().addr(), &span)
     }
 
     /// `address` is that of something on the stack. It also notices Ctrl-C.
     #[inline(always)]
-    pub(super) fn check_depth_at(&mut self, address: usize, span: Span) -> Flow<()> {
+    pub(super) fn check_depth_at(&mut self, address: usize, span: &Span) -> Flow<()> {
         if address < self.stack_limit || interrupt::is_requested() {
-            return Err(self.refuse_to_go_on(span));
+            return Err(self.refuse_to_go_on(*span));
         }
         Ok(())
     }

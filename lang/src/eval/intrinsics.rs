@@ -3,10 +3,10 @@
 use super::Interp;
 use super::call::Operands;
 use super::control::Action;
-use super::node::{Flow, Frame, Kept};
+use super::node::{Flow, Frame, Kept, Node};
 use super::operand::{AnyOperand, Operand};
 use super::sites::MethodSite;
-use crate::value::{List, Map, Raw, Value};
+use crate::value::{List, Raw, Value};
 
 #[inline(never)]
 pub(crate) fn call_as_usual(
@@ -41,9 +41,9 @@ impl<Receiver: Operand> Operand for Size<Receiver> {
     const CAN_PEEK: bool = Receiver::CAN_PEEK;
 
     #[inline(always)]
-    fn peek(&self, frame: Frame) -> Raw {
-        // SAFETY: it was just peeked at.
-        unsafe { size_of(self.receiver.peek(frame)) }
+    fn look<const FAR: bool>(&self, frame: Frame) -> Raw {
+        // SAFETY: it was just looked at.
+        unsafe { size_of(self.receiver.look::<FAR>(frame)) }
     }
 
     #[inline(always)]
@@ -59,17 +59,30 @@ impl<Receiver: Operand> Operand for Size<Receiver> {
 }
 
 /// `receiver.push(item)` as a statement.
-pub(crate) struct Push<Receiver> {
+pub(crate) struct Push<Receiver, Item> {
     pub receiver: Receiver,
-    pub item: AnyOperand,
+    pub item: Item,
+    /// The item again, for a receiver that is not a list.
+    pub argument: AnyOperand,
     pub site: Kept<MethodSite>,
 }
 
-impl<Receiver: Operand> Action for Push<Receiver> {
-    const CAN_ATTEMPT: bool = false;
+impl<Receiver: Operand, Item: Operand> Action for Push<Receiver, Item> {
+    const CAN_ATTEMPT: bool = Receiver::CAN_PEEK && Item::CAN_PEEK;
 
-    fn attempt(&self, _: Frame) -> bool {
-        false
+    #[inline(always)]
+    fn attempt<const FAR: bool>(&self, frame: Frame) -> bool {
+        let (receiver, item) = (
+            self.receiver.look::<FAR>(frame),
+            self.item.look::<FAR>(frame),
+        );
+        // SAFETY: both were just looked at.
+        unsafe {
+            !item.is_unset()
+                && receiver
+                    .downcast()
+                    .is_some_and(|list: &List| list.push_in_place(&item.lend()))
+        }
     }
 
     #[inline(always)]
@@ -79,17 +92,17 @@ impl<Receiver: Operand> Action for Push<Receiver> {
             return call_as_usual(
                 &self.site,
                 receiver,
-                std::slice::from_ref(&self.item),
+                std::slice::from_ref(&self.argument),
                 frame,
                 vm,
             )
             .map(drop);
         };
         let item = self.item.get(frame, vm)?;
-        match list.push_in_place(item) {
-            Ok(()) => Ok(()),
-            Err(item) => push_copy(list, item, &self.site, vm),
+        if list.push_in_place(&item) {
+            return Ok(());
         }
+        push_copy(list, item, &self.site, vm)
     }
 }
 
@@ -98,37 +111,96 @@ fn push_copy(list: &List, item: Value, site: &MethodSite, vm: &mut Interp) -> Fl
     vm.check(item.into_copy().and_then(|copy| list.push(copy)), site.span)
 }
 
-/// `receiver.pop()` and, with `FROM_FRONT`, `receiver.shift()`.
+/// Runs `work` on the receiver with no reference to it, if it is a variable. `work` must run no Kiwi code.
 #[inline(always)]
-pub(crate) fn take_end<const FROM_FRONT: bool>(
-    receiver: Value,
-    site: &MethodSite,
+fn with_variable(
+    receiver: &AnyOperand,
     frame: Frame,
-    vm: &mut Interp,
-) -> Flow {
-    let Some(list) = receiver.as_list() else {
-        return call_as_usual(site, receiver, &[], frame, vm);
-    };
-    let item = if FROM_FRONT {
-        list.remove(0)
-    } else {
-        list.pop()
-    };
-    vm.check(Value::from(item).into_copy(), site.span)
+    work: impl FnOnce(&Value) -> Option<Value>,
+) -> Option<Value> {
+    // SAFETY: the variable keeps it alive meanwhile.
+    work(&*unsafe { receiver.peek(frame).lend() })
+}
+
+/// `receiver.pop()` and, with `FROM_FRONT`, `receiver.shift()`.
+pub(crate) struct TakeEnd<const FROM_FRONT: bool> {
+    pub receiver: AnyOperand,
+    pub site: Kept<MethodSite>,
+}
+
+impl<const FROM_FRONT: bool> TakeEnd<FROM_FRONT> {
+    #[inline(always)]
+    fn take(receiver: &Value) -> Option<Value> {
+        let list = receiver.as_list()?;
+        Some(
+            if FROM_FRONT {
+                list.remove(0)
+            } else {
+                list.pop()
+            }
+            .into(),
+        )
+    }
+
+    #[inline(never)]
+    fn copy(&self, item: Value, vm: &mut Interp) -> Flow {
+        vm.check(item.into_copy(), self.site.span)
+    }
+
+    #[inline(never)]
+    fn eval_slowly(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        let receiver = self.receiver.get(frame, vm)?;
+        match Self::take(&receiver) {
+            Some(item) => self.copy(item, vm),
+            None => call_as_usual(&self.site, receiver, &[], frame, vm),
+        }
+    }
+}
+
+impl<const FROM_FRONT: bool> Node for TakeEnd<FROM_FRONT> {
+    #[inline(always)]
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        match with_variable(&self.receiver, frame, Self::take) {
+            Some(item) if item.raw().is_counted() => self.copy(item, vm),
+            Some(item) => Ok(item),
+            None => self.eval_slowly(frame, vm),
+        }
+    }
 }
 
 /// `receiver.has_key(key)`
-#[inline(always)]
-pub(crate) fn has_key(
-    receiver: Value,
-    key: &AnyOperand,
-    site: &MethodSite,
-    frame: Frame,
-    vm: &mut Interp,
-) -> Flow {
-    let Some(map) = receiver.as_map() else {
-        return call_as_usual(site, receiver, std::slice::from_ref(key), frame, vm);
-    };
-    let found = Map::contains(map, &key.get(frame, vm)?);
-    vm.check(found, site.span).map(Value::from)
+pub(crate) struct HasKey {
+    pub receiver: AnyOperand,
+    pub key: AnyOperand,
+    pub site: Kept<MethodSite>,
+}
+
+impl HasKey {
+    #[inline(never)]
+    fn eval_slowly(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        let receiver = self.receiver.get(frame, vm)?;
+        let Some(map) = receiver.as_map() else {
+            return call_as_usual(
+                &self.site,
+                receiver,
+                std::slice::from_ref(&self.key),
+                frame,
+                vm,
+            );
+        };
+        let found = map.contains(&self.key.get(frame, vm)?);
+        vm.check(found, self.site.span).map(Value::from)
+    }
+}
+
+impl Node for HasKey {
+    #[inline(always)]
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        let found = with_variable(&self.receiver, frame, |receiver| {
+            // SAFETY: its variable keeps it alive meanwhile.
+            let key = unsafe { self.key.peek(frame).known()?.lend() };
+            receiver.as_map()?.contains(&key).ok().map(Value::from)
+        });
+        found.map_or_else(|| self.eval_slowly(frame, vm), Ok)
+    }
 }

@@ -57,10 +57,7 @@ impl Rounds {
 
     #[inline(always)]
     fn finish(&self, outcome: Value, frame: Frame, vm: &mut Interp) -> Flow {
-        if outcome.raw().tag != Tag::Break {
-            return Ok(outcome);
-        }
-        self.next.eval(frame, vm)
+        self.next.unless_leaving(outcome, Tag::Break, frame, vm)
     }
 }
 
@@ -239,11 +236,16 @@ impl Header {
         let Some((first, second)) = cursor.advance(self.second.is_some(), vm, self.span)? else {
             return Ok(false);
         };
+        self.bind(first, second, frame);
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn bind(&self, first: Value, second: Value, frame: Frame) {
         self.first.set(frame, first);
         if let Some(slot) = self.second {
             slot.set(frame, second);
         }
-        Ok(true)
     }
 
     /// Starts the loop with its cursor in the frame, from slot `home` on.
@@ -262,7 +264,24 @@ pub(crate) struct For {
 }
 
 impl For {
-    /// Counting and lists keep their state in registers, which halves the cost of a round.
+    #[inline(never)]
+    fn over(&self, items: impl Iterator<Item = Value>, frame: Frame, vm: &mut Interp) -> Flow {
+        let mut items = items.enumerate();
+        self.rounds.repeat(
+            frame,
+            vm,
+            #[inline(always)]
+            |_| {
+                let Some((index, item)) = items.next() else {
+                    return Ok(false);
+                };
+                self.header.bind(item, index.into(), frame);
+                Ok(true)
+            },
+        )
+    }
+
+    /// Counting, lists and strings keep their state in registers, which halves the cost of a round.
     #[inline(never)]
     fn repeat(&self, frame: Frame, vm: &mut Interp) -> Flow {
         let Header {
@@ -289,14 +308,11 @@ impl For {
                 },
             );
         }
-        if let (Some(list), None) = (cursor.source.as_list(), second) {
-            let mut items = list.iter();
-            return self.rounds.repeat(
-                frame,
-                vm,
-                #[inline(always)]
-                |_| Ok(items.next().map(|item| variable.set(frame, item)).is_some()),
-            );
+        if let Some(list) = cursor.source.as_list() {
+            return self.over(list.iter(), frame, vm);
+        }
+        if let Some(text) = cursor.source.as_str() {
+            return self.over(text.chars().map(Value::from), frame, vm);
         }
         self.rounds.repeat(
             frame,

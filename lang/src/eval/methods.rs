@@ -228,7 +228,7 @@ impl Interp {
         let Some(method) = object.class().method(Selector::TO_STRING) else {
             return Ok(None);
         };
-        self.enter(|vm| call::invoke(method, [object.to_value()], vm, Span::default()))
+        self.enter(|vm| call::invoke(method, [object.to_value()], vm, &Span::default()))
             .map(Some)
     }
 }

@@ -50,31 +50,60 @@ impl<F: Fn(Frame, &mut Interp) -> Flow + 'static> Node for Inline<F> {
     }
 }
 
-/// A `&dyn Node` with the method in place of the table, which saves a load on every call.
-#[derive(Clone, Copy)]
-pub(crate) struct Link {
-    node: NonNull<()>,
-    eval: unsafe fn(NonNull<()>, Frame, &mut Interp) -> Flow,
+type Eval = unsafe fn(Link, Frame, &mut Interp) -> Flow;
+
+/// A node behind the function that runs it.
+#[repr(C)]
+struct Linked<N> {
+    eval: Eval,
+    node: N,
 }
 
-impl Link {
-    pub const DONE: Link = Link::stateless(|_, _, _| Ok(Value::scalar(DONE)));
-    pub const BREAK: Link = Link::stateless(|_, _, _| Ok(Value::scalar(BREAK)));
-    pub const NEXT: Link = Link::stateless(|_, _, _| Ok(Value::scalar(NEXT)));
-    pub const NULL: Link = Link::stateless(|_, _, _| Ok(Value::NULL));
-    pub const TRUE: Link = Link::stateless(|_, _, _| Ok(true.into()));
-    pub const FALSE: Link = Link::stateless(|_, _, _| Ok(false.into()));
+/// A `&dyn Node` in one word: following it is a load and a jump.
+#[derive(Clone, Copy)]
+pub(crate) struct Link(NonNull<Eval>);
 
-    const fn stateless(eval: fn(NonNull<()>, Frame, &mut Interp) -> Flow) -> Link {
-        let node = NonNull::dangling();
-        Link { node, eval }
+impl Link {
+    pub const DONE: Link = Link::stateless(&((|_, _, _| Ok(Value::scalar(DONE))) as Eval));
+    pub const BREAK: Link = Link::stateless(&((|_, _, _| Ok(Value::scalar(BREAK))) as Eval));
+    pub const NEXT: Link = Link::stateless(&((|_, _, _| Ok(Value::scalar(NEXT))) as Eval));
+    pub const NULL: Link = Link::stateless(&((|_, _, _| Ok(Value::NULL)) as Eval));
+    pub const TRUE: Link = Link::stateless(&((|_, _, _| Ok(true.into())) as Eval));
+    pub const FALSE: Link = Link::stateless(&((|_, _, _| Ok(false.into())) as Eval));
+
+    const fn stateless(eval: &'static Eval) -> Link {
+        Link(NonNull::from_ref(eval))
     }
 
     #[inline(always)]
     pub fn eval(self, frame: Frame, vm: &mut Interp) -> Flow {
         // SAFETY: the function was made for this node's type, and the node's arena is alive.
-        unsafe { (self.eval)(self.node, frame, vm) }
+        unsafe { self.0.read()(self, frame, vm) }
     }
+
+    /// Goes on with this node if `outcome` has the tag, and else gives the outcome.
+    #[inline(always)]
+    pub fn unless_leaving(
+        self,
+        outcome: Value,
+        goes_on: Tag,
+        frame: Frame,
+        vm: &mut Interp,
+    ) -> Flow {
+        if outcome.raw().tag != goes_on {
+            return Ok(outcome);
+        }
+        drop(outcome);
+        self.eval(frame, vm)
+    }
+}
+
+/// An error as the result of a call. The compiler makes a node's last call a jump only if all its ways out
+/// are calls.
+#[cold]
+#[inline(never)]
+pub(crate) fn unwinding() -> Flow {
+    std::hint::black_box(Err(Unwind))
 }
 
 /// A reference to something in an arena.
@@ -111,15 +140,15 @@ impl Arena {
 
     pub fn link<N: Node>(&mut self, node: N) -> Link {
         /// # Safety
-        /// `node` points to a live `N`.
-        unsafe fn eval<N: Node>(node: NonNull<()>, frame: Frame, vm: &mut Interp) -> Flow {
+        /// `link` points to a live `Linked<N>`.
+        unsafe fn eval<N: Node>(link: Link, frame: Frame, vm: &mut Interp) -> Flow {
             // SAFETY: by the caller's word.
-            unsafe { node.cast::<N>().as_ref() }.eval(frame, vm)
+            unsafe { link.0.cast::<Linked<N>>().as_ref() }
+                .node
+                .eval(frame, vm)
         }
-        Link {
-            node: self.keep(node).0.cast(),
-            eval: eval::<N>,
-        }
+        let eval = eval::<N>;
+        Link(self.keep(Linked { eval, node }).0.cast())
     }
 
     pub fn inline(&mut self, eval: impl Fn(Frame, &mut Interp) -> Flow + 'static) -> Link {

@@ -3,40 +3,62 @@
 use super::Interp;
 use super::globals::GlobalUse;
 use super::node::{Flow, Frame, Kept, Link, Node};
-use crate::source::Span;
-use crate::value::{Class, FieldCache, Map, Object, Raw, SharedCell, Value, cycles};
+use crate::value::{Raw, SharedCell, Tag, Value};
 
-pub(crate) trait Operand: 'static {
-    /// Whether `peek` can succeed.
+pub(crate) trait Operand: Sized + 'static {
+    /// Whether `look` can succeed.
     const CAN_PEEK: bool = true;
 
-    /// The value without a reference to it, or unset if getting it takes more than a few loads.
-    /// It has no effect, so a node may give up after peeking and start again the general way.
-    /// The result is alive until something is stored or run.
-    fn peek(&self, frame: Frame) -> Raw;
+    /// The value without a reference to it, or unset if getting it takes more than a few loads. With `FAR` it
+    /// may also search, in a hashmap say. It has no effect, so a node may give up and start again the
+    /// general way. The result is alive until something is stored or run.
+    fn look<const FAR: bool>(&self, frame: Frame) -> Raw;
 
     /// The general way.
     fn compute(&self, frame: Frame, vm: &mut Interp) -> Flow;
 
     #[inline(always)]
+    fn peek(&self, frame: Frame) -> Raw {
+        self.look::<false>(frame)
+    }
+
+    #[inline(always)]
     fn get(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        if !Self::CAN_PEEK {
-            return self.compute(frame, vm);
+        if Self::CAN_PEEK
+            && let Some(raw) = self.peek(frame).known()
+        {
+            // SAFETY: nothing has happened since the peek.
+            return Ok(unsafe { raw.to_owned() });
         }
-        let raw = self.peek(frame);
-        if raw.is_unset() {
-            std::hint::cold_path();
-            return compute_apart(self, frame, vm);
+        self.get_slowly(frame, vm)
+    }
+
+    /// `get` with no inlined peek, for where one has failed.
+    #[inline(always)]
+    fn get_slowly(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        if Self::CAN_PEEK {
+            return look_or_compute(self, frame, vm);
         }
-        // SAFETY: nothing has happened since the peek.
-        Ok(unsafe { raw.to_owned() })
+        self.compute(frame, vm)
+    }
+
+    #[inline(always)]
+    fn get_after(&self, has_peeked: bool, frame: Frame, vm: &mut Interp) -> Flow {
+        if has_peeked {
+            return self.get_slowly(frame, vm);
+        }
+        self.get(frame, vm)
     }
 }
 
 /// Out of line, so that a node whose fast path makes no call needs no stack frame.
 #[inline(never)]
-fn compute_apart<O: Operand + ?Sized>(operand: &O, frame: Frame, vm: &mut Interp) -> Flow {
-    operand.compute(frame, vm)
+fn look_or_compute(operand: &impl Operand, frame: Frame, vm: &mut Interp) -> Flow {
+    match operand.look::<true>(frame).known() {
+        // SAFETY: nothing has happened since the look.
+        Some(raw) => Ok(unsafe { raw.to_owned() }),
+        None => operand.compute(frame, vm),
+    }
 }
 
 /// An operand as a node of its own.
@@ -53,7 +75,7 @@ impl Operand for Link {
     const CAN_PEEK: bool = false;
 
     #[inline(always)]
-    fn peek(&self, _: Frame) -> Raw {
+    fn look<const FAR: bool>(&self, _: Frame) -> Raw {
         Raw::UNSET
     }
 
@@ -68,7 +90,7 @@ pub(crate) struct IntLiteral(pub i64);
 
 impl Operand for IntLiteral {
     #[inline(always)]
-    fn peek(&self, _: Frame) -> Raw {
+    fn look<const FAR: bool>(&self, _: Frame) -> Raw {
         Raw::int(self.0)
     }
 
@@ -128,6 +150,15 @@ impl Slot {
         drop(unsafe { self.address(frame).replace(value) });
     }
 
+    /// Neither slot may be a global.
+    #[inline(always)]
+    pub fn set_if_null(&self, frame: Frame, source: &Slot) {
+        if self.peek(frame).tag == Tag::Null {
+            // SAFETY: as in `set`, and null needs no drop.
+            unsafe { self.address(frame).write(source.read(frame)) }
+        }
+    }
+
     /// Leaves null in a slot that is not a global.
     pub fn take(&self, frame: Frame) -> Value {
         // SAFETY: as in `set`.
@@ -144,7 +175,7 @@ impl Slot {
 
 impl Operand for Slot {
     #[inline(always)]
-    fn peek(&self, frame: Frame) -> Raw {
+    fn look<const FAR: bool>(&self, frame: Frame) -> Raw {
         // SAFETY: the slot exists.
         unsafe { &*self.address(frame) }.raw()
     }
@@ -171,136 +202,13 @@ impl Shared {
 
 impl Operand for Shared {
     #[inline(always)]
-    fn peek(&self, frame: Frame) -> Raw {
+    fn look<const FAR: bool>(&self, frame: Frame) -> Raw {
         // SAFETY: the cell is alive.
         unsafe { &*self.cell(frame).address() }.raw()
     }
 
     fn compute(&self, frame: Frame, _: &mut Interp) -> Flow {
         Ok(self.cell(frame).get())
-    }
-}
-
-/// A `.name` in the code, and where it last found that name.
-pub(crate) struct MemberSite {
-    pub name: Value,
-    pub cache: FieldCache,
-    pub span: Span,
-}
-
-impl MemberSite {
-    /// # Safety
-    /// What `owner` points to, if anything, is alive.
-    #[inline(always)]
-    unsafe fn peek(&self, owner: Raw) -> Raw {
-        // SAFETY: alive by the caller's word.
-        unsafe {
-            if let Some(object) = owner.downcast::<Object>() {
-                let field = object.cached_field(&self.cache);
-                return field.map_or(Raw::UNSET, |field| (*field).raw());
-            }
-            let in_map = |map: &Map| map.peek_at(self.cache.entry.get(), self.name.raw());
-            owner.downcast().map_or(Raw::UNSET, in_map)
-        }
-    }
-
-    #[inline(always)]
-    pub fn get(&self, owner: &Value, vm: &mut Interp) -> Flow {
-        // SAFETY: `owner` keeps itself and its member alive.
-        unsafe {
-            let found = self.peek(owner.raw());
-            if found.is_unset() {
-                return self.read(owner.clone(), vm);
-            }
-            Ok(found.to_owned())
-        }
-    }
-
-    /// Where the member is, if `value` may be stored there with no word to the cycle collector. With
-    /// `may_add`, a missing field may be added as null.
-    ///
-    /// # Safety
-    /// What `owner` points to, if anything, is kept alive by a variable or a temporary.
-    #[inline(always)]
-    pub unsafe fn locate(&self, owner: Raw, value: Raw, may_add: bool) -> Option<*mut Value> {
-        // SAFETY: alive by the caller's word.
-        let Some(object) = (unsafe { owner.downcast::<Object>() }) else {
-            // SAFETY: as above.
-            let map = unsafe { owner.downcast::<Map>() }?;
-            return map.locate_at(self.cache.entry.get(), self.name.raw(), value);
-        };
-        if !object.can_skip_note(value) {
-            return None;
-        }
-        match object.cached_field(&self.cache) {
-            None if may_add => object.add_cached(&self.cache),
-            field => field,
-        }
-    }
-
-    #[inline(always)]
-    pub fn put(&self, owner: &Value, value: Value, vm: &mut Interp) -> Flow<()> {
-        // SAFETY: `owner` is a temporary, and the address is used at once.
-        unsafe {
-            match self.locate(owner.raw(), value.raw(), true) {
-                Some(address) => drop(address.replace(value)),
-                None => self.write(owner, value, vm)?,
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    pub fn read(&self, owner: Value, vm: &mut Interp) -> Flow {
-        if let Some(object) = owner.as_object() {
-            return Ok(object.get_noting(&self.name, &self.cache).into());
-        }
-        let found = match owner.as_map().or(owner.as_class().map(Class::statics)) {
-            Some(map) => map
-                .get_noting(&self.name, &self.cache.entry)
-                .map(Value::from),
-            None => vm.package_member(&owner, &self.name),
-        };
-        vm.check(found, self.span)
-    }
-
-    #[inline(never)]
-    pub fn write(&self, owner: &Value, value: Value, vm: &mut Interp) -> Flow<()> {
-        if let Some(object) = owner.as_object() {
-            cycles::note_store(object, &value);
-            object.store(&self.name, value, &self.cache);
-            return Ok(());
-        }
-        let stored = match owner.as_map().or(owner.as_class().map(Class::statics)) {
-            Some(map) => map.insert_noting(&self.name, value, &self.cache.entry),
-            None => vm.set_package_member(owner, &self.name, value),
-        };
-        vm.check(stored, self.span)
-    }
-}
-
-/// `owner.name` and `@name`.
-pub(crate) struct Member<Owner> {
-    pub owner: Owner,
-    pub site: MemberSite,
-}
-
-impl<Owner: Operand> Operand for Member<Owner> {
-    const CAN_PEEK: bool = Owner::CAN_PEEK;
-
-    #[inline(always)]
-    fn peek(&self, frame: Frame) -> Raw {
-        // SAFETY: it was just peeked at.
-        unsafe { self.site.peek(self.owner.peek(frame)) }
-    }
-
-    #[inline(always)]
-    fn compute(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let owner = self.owner.get(frame, vm)?;
-        if !Owner::CAN_PEEK {
-            return self.site.get(&owner, vm);
-        }
-        self.site.read(owner, vm)
     }
 }
 
@@ -312,6 +220,14 @@ pub(crate) enum AnyOperand {
 }
 
 impl AnyOperand {
+    #[inline(always)]
+    pub fn peek(&self, frame: Frame) -> Raw {
+        match self {
+            AnyOperand::Slot(slot) => slot.peek(frame),
+            AnyOperand::Node(_) => Raw::UNSET,
+        }
+    }
+
     #[inline(always)]
     pub fn get(&self, frame: Frame, vm: &mut Interp) -> Flow {
         match self {

@@ -11,12 +11,13 @@ use crate::{interrupt, limits};
 pub(crate) fn on_numbers(op: BinaryOp, left: Raw, right: Raw) -> Raw {
     let float = |number: Raw| f64::from_bits(number.bits);
     let widened = |number: Raw| number.bits as i64 as f64;
-    if left.tag == Tag::Int && right.tag == Tag::Int {
+    if left.tag as u64 | right.tag as u64 == Tag::Int as u64 {
         return on_integers(op, left.bits as i64, right.bits as i64);
     }
     if left.tag == Tag::Float && right.tag == Tag::Float {
         return on_floats(op, float(left), float(right));
     }
+    std::hint::cold_path();
     match (left.tag, right.tag) {
         (Tag::Float, Tag::Int) => on_floats(op, float(left), widened(right)),
         (Tag::Int, Tag::Float) => on_floats(op, widened(left), float(right)),
@@ -31,6 +32,9 @@ fn on_integers(op: BinaryOp, a: i64, b: i64) -> Raw {
         BinaryOp::Subtract => a.wrapping_sub(b),
         BinaryOp::Multiply => a.wrapping_mul(b),
         BinaryOp::Divide => return on_floats(op, a as f64, b as f64),
+        // Division takes a dozen cycles, and scripts mostly divide by two.
+        BinaryOp::FloorDivide if b == 2 => a >> 1,
+        BinaryOp::Remainder if b == 2 => a % 2,
         BinaryOp::FloorDivide if b > 0 => a.div_euclid(b),
         BinaryOp::Remainder if b > 0 => a % b,
         BinaryOp::FloorDivide | BinaryOp::Remainder | BinaryOp::Power => return Raw::UNSET,

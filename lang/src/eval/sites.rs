@@ -31,8 +31,8 @@ impl<Callee: Operand, Args: Plain> Call<Callee, Args> {
         let callee = self.callee.get(frame, vm)?;
         let arguments = Operands(self.arguments.as_ref(), frame);
         match callee.as_native() {
-            Some(native) => call::enter_native(native, false, arguments, vm, self.span),
-            None => call::invoke(&callee, arguments, vm, self.span),
+            Some(native) => call::enter_native(native, false, arguments, vm, &self.span),
+            None => call::invoke(&callee, arguments, vm, &self.span),
         }
     }
 }
@@ -44,7 +44,7 @@ impl<Callee: Operand, Args: Plain> Node for Call<Callee, Args> {
         // SAFETY: it was just peeked at, and `enter` is done with it before anything runs.
         let callee = unsafe { self.callee.peek(frame).lend() };
         match call::direct(&callee, arguments.count()) {
-            Some((closure, code)) => call::enter::<false>(closure, code, arguments, vm, self.span),
+            Some((closure, code)) => call::enter::<false>(closure, code, arguments, vm, &self.span),
             None => self.call_other(frame, vm),
         }
     }
@@ -63,13 +63,9 @@ impl<Args: Plain> Node for NativeCall<Args> {
         } = &self.0;
         // SAFETY: it was just peeked at.
         match unsafe { callee.peek(frame).lend() }.as_native() {
-            Some(native) => call::enter_native(
-                native,
-                false,
-                Operands(arguments.as_ref(), frame),
-                vm,
-                *span,
-            ),
+            Some(native) => {
+                call::enter_native(native, false, Operands(arguments.as_ref(), frame), vm, span)
+            }
             None => self.0.call_other(frame, vm),
         }
     }
@@ -141,24 +137,26 @@ impl MethodSite {
             .filter(|class| !class.definition.is_enum)
         {
             if self.selector == Selector::NEW {
-                return call::construct(class, arguments, vm, span);
+                return call::construct(class, arguments, vm, &span);
             }
             if let Some(method) = class.method(self.selector) {
                 return call::invoke(
                     method,
                     WithReceiver(Object::create(class), arguments),
                     vm,
-                    span,
+                    &span,
                 );
             }
         }
         match self.find(&receiver, 1 + arguments.count(), vm) {
-            Ok(Target::Function(global)) => call::invoke(&global.get().into(), arguments, vm, span),
+            Ok(Target::Function(global)) => {
+                call::invoke(&global.get().into(), arguments, vm, &span)
+            }
             Ok(Target::Extension(global)) => call::invoke(
                 &global.get().into(),
                 WithReceiver(receiver, arguments),
                 vm,
-                span,
+                &span,
             ),
             target => {
                 let arguments = arguments.collect(vm)?;
@@ -173,7 +171,7 @@ impl MethodSite {
         // SAFETY: the receiver keeps its methods alive, and the call keeps the receiver alive.
         let object = unsafe { receiver.raw().downcast::<Object>() };
         if let Some(method) = object.and_then(|object| object.class().method(self.selector)) {
-            return call::invoke(method, WithReceiver(receiver, arguments), vm, self.span);
+            return call::invoke(method, WithReceiver(receiver, arguments), vm, &self.span);
         }
         self.call_outside_struct(receiver, arguments, vm)
     }
@@ -187,7 +185,7 @@ impl MethodSite {
                     is_built_in,
                     WithReceiver(receiver, arguments),
                     vm,
-                    self.span,
+                    &self.span,
                 )
             }
             _ => self.call_other(receiver, arguments, vm),
@@ -253,26 +251,23 @@ struct Placed<'a> {
     frame: Frame,
 }
 
+/// It counts as none, so `enter` fills the whole frame with null first, and releases it on an error.
 impl Supply for Placed<'_> {
+    #[inline(always)]
     fn count(&self) -> usize {
-        self.placement.count
+        0
     }
 
     #[inline(always)]
     unsafe fn write(self, target: Frame, vm: &mut Interp) -> Flow<()> {
-        let count = self.count();
         let positions = &self.placement.positions[usize::from(self.receiver.is_some())..];
-        // SAFETY: every position is below `count`, and all those slots hold values from the first loop on.
+        // SAFETY: the code takes `placement.count` arguments directly, so every position is a slot of the frame.
         unsafe {
-            (0..count).for_each(|index| target.slot(index).write_volatile(Value::NULL));
             if let Some(receiver) = self.receiver {
                 *target.slot(0) = receiver;
             }
             for ((_, operand), &position) in self.list.items.iter().zip(positions) {
-                let value = operand
-                    .get(self.frame, vm)
-                    .inspect_err(|_| call::abandon(target, 0, count))?;
-                *target.slot(position) = value;
+                *target.slot(position) = operand.get(self.frame, vm)?;
             }
         }
         Ok(())
@@ -302,13 +297,16 @@ impl ArgumentList {
     }
 
     /// None if some argument is spread or has no place.
+    #[inline(always)]
     fn placement(&self, closure: &Closure, has_receiver: bool) -> Option<Rc<Placement>> {
+        let known = self.placement.borrow().clone();
+        let known = known.filter(|known| Rc::ptr_eq(&known.function, &closure.prototype.function));
+        known.or_else(|| self.place(closure, has_receiver))
+    }
+
+    #[inline(never)]
+    fn place(&self, closure: &Closure, has_receiver: bool) -> Option<Rc<Placement>> {
         let function = &closure.prototype.function;
-        if let Some(known) = &*self.placement.borrow()
-            && Rc::ptr_eq(&known.function, function)
-        {
-            return Some(known.clone());
-        }
         let mut names = Vec::from_iter(has_receiver.then_some(None));
         for (kind, _) in &self.items {
             names.push(match kind {
@@ -327,6 +325,7 @@ impl ArgumentList {
         Some(placement)
     }
 
+    #[inline(always)]
     pub fn call(
         &self,
         callee: &Value,
@@ -345,8 +344,20 @@ impl ArgumentList {
                 receiver,
                 frame,
             };
-            return call::enter::<false>(closure, code, arguments, vm, span);
+            return call::enter::<false>(closure, code, arguments, vm, &span);
         }
+        self.call_generally(callee, receiver, frame, vm, span)
+    }
+
+    #[inline(never)]
+    fn call_generally(
+        &self,
+        callee: &Value,
+        receiver: Option<Value>,
+        frame: Frame,
+        vm: &mut Interp,
+        span: Span,
+    ) -> Flow {
         let mut arguments = self.evaluate(false, frame, vm)?;
         arguments.positional.splice(..0, receiver);
         vm.call_general(callee, arguments, span)

@@ -164,6 +164,15 @@ impl BinaryOp {
         BinaryOp::GreaterEqual,
     ];
 
+    #[inline(always)]
+    pub fn is_comparison(self) -> bool {
+        use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
+        matches!(
+            self,
+            Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual
+        )
+    }
+
     /// How it is written, which is also the name of the method that overloads it.
     pub fn symbol(self) -> &'static str {
         match self {

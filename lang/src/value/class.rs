@@ -1,7 +1,6 @@
 //! Structs and enums, and the shapes that say where an object keeps its fields.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 
 use super::cycles::Trace;
 use super::heap::{Counted, Header};
@@ -42,7 +41,7 @@ pub struct Class {
     header: Header,
     /// Its own and inherited methods by selector, with null for the rest. A call site needs no cache.
     methods: Vec<Value>,
-    pub(super) empty_shape: Rc<Shape>,
+    pub(super) empty_shape: &'static Shape,
     /// The most fields that one of its objects has had: new objects get that much room.
     pub(super) field_hint: Cell<u32>,
     pub(crate) overloads_equality: bool,
@@ -72,7 +71,7 @@ impl Class {
         let mut class = Class {
             header: Header::default(),
             methods,
-            empty_shape: Rc::default(),
+            empty_shape: EMPTY_SHAPE.with(|&shape| shape),
             field_hint: Cell::new(0),
             overloads_equality: false,
             definition,
@@ -120,11 +119,16 @@ impl Trace for Class {
     }
 }
 
-/// The names of an object's fields, in order. Objects that made the same fields in the same order share one.
+/// The names of an object's fields, in order. All objects that made the same fields in the same order share one.
+/// Names come only from source code, so shapes are few and are never freed: a site may remember an address.
 #[derive(Default)]
 pub(crate) struct Shape {
     pub names: Vec<Value>,
-    successors: RefCell<Vec<Rc<Shape>>>,
+    successors: RefCell<Vec<&'static Shape>>,
+}
+
+thread_local! {
+    static EMPTY_SHAPE: &'static Shape = Box::leak(Box::default());
 }
 
 impl Shape {
@@ -133,18 +137,20 @@ impl Shape {
         self.names.iter().position(|field| keys_match(field, name))
     }
 
-    /// The shape with one more field. This one keeps it alive.
-    pub fn with(&self, name: &Value) -> Rc<Shape> {
+    /// The shape with one more field.
+    pub fn with(&self, name: &Value) -> &'static Shape {
         let mut successors = self.successors.borrow_mut();
-        let adds_name = |shape: &&Rc<Shape>| keys_match(&shape.names[self.names.len()], name);
-        if let Some(known) = successors.iter().find(adds_name) {
-            return known.clone();
-        }
-        let shape = Rc::new(Shape {
-            names: self.names.iter().chain([name]).cloned().collect(),
-            successors: RefCell::default(),
-        });
-        successors.push(shape.clone());
-        shape
+        let adds_name = |shape: &&Shape| keys_match(&shape.names[self.names.len()], name);
+        successors
+            .iter()
+            .copied()
+            .find(adds_name)
+            .unwrap_or_else(|| {
+                let shape = Shape {
+                    names: self.names.iter().chain([name]).cloned().collect(),
+                    successors: RefCell::default(),
+                };
+                successors.push_mut(Box::leak(Box::new(shape)))
+            })
     }
 }

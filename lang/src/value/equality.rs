@@ -131,7 +131,7 @@ pub(super) fn keys_match(a: &Value, b: &Value) -> bool {
 #[inline(never)]
 fn deep_keys_match(a: &Value, b: &Value) -> bool {
     match (a.downcast::<HeapStr>(), b.downcast::<HeapStr>()) {
-        (Some(a), Some(b)) => a.as_str() == b.as_str(),
+        (Some(a), Some(b)) => a.equals(b),
         _ => a.matches(b).unwrap_or(false),
     }
 }
@@ -139,6 +139,11 @@ fn deep_keys_match(a: &Value, b: &Value) -> bool {
 #[inline(always)]
 fn mix(input: impl std::hash::Hash) -> u64 {
     FixedState::default().hash_one(input)
+}
+
+#[inline(always)]
+pub(super) fn hash_word(word: u64) -> u64 {
+    mix(word)
 }
 
 /// A hash that is the same for values that match strictly.
@@ -153,10 +158,10 @@ const HASHED_OBJECT_LEVELS: u8 = 2;
 #[inline(always)]
 fn hash_at(key: &Value, depth: Depth, object_levels: u8) -> Result<u64> {
     if key.raw().matches_by_bits() {
-        return Ok(mix(key.raw().bits));
+        return Ok(hash_word(key.raw().bits));
     }
     match key.downcast::<HeapStr>() {
-        Some(string) => Ok(mix(string.hash())),
+        Some(string) => Ok(hash_word(string.hash().into())),
         None => hash_contents(key, depth, object_levels),
     }
 }

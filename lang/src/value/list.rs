@@ -123,20 +123,26 @@ impl List {
         storage.items_mut().get_mut(index).map(std::ptr::from_mut)
     }
 
-    /// Pushes what needs no copy, no more room and no word to the cycle collector. Gives back anything else.
+    /// Pushes what needs no copy, no more room and no word to the cycle collector, and tells whether it did.
     #[inline(always)]
-    pub(crate) fn push_in_place(&self, value: Value) -> Result<(), Value> {
-        if value.has_parts_to_copy() || (value.raw().is_container() && self.header.mark.get() == 0)
-        {
-            return Err(value);
+    pub(crate) fn push_in_place(&self, value: &Value) -> bool {
+        let is_unnoted = value.raw().is_container() && self.header.mark.get() == 0;
+        if value.raw().is_counted() && (value.has_parts_to_copy() || is_unnoted) {
+            return false;
         }
-        match self.storage.try_borrow_mut() {
-            Ok(mut storage) if storage.slots.len() < storage.slots.capacity() => {
-                storage.slots.push(value)
-            }
-            _ => return Err(value),
+        let Ok(mut storage) = self.storage.try_borrow_mut() else {
+            return false;
+        };
+        let (slots, len) = (storage.slots.capacity(), storage.slots.len());
+        if len == slots {
+            return false;
         }
-        Ok(())
+        // SAFETY: there is room for one more, and it is written before it is counted.
+        unsafe {
+            storage.slots.as_mut_ptr().add(len).write(value.clone());
+            storage.slots.set_len(len + 1);
+        }
+        true
     }
 
     /// Stores the value itself, not a copy.

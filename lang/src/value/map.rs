@@ -109,26 +109,25 @@ impl Map {
         }
     }
 
-    /// Like `insert`, and remembers the position for `locate_at`.
-    pub(crate) fn insert_noting(
-        &self,
-        key: &Value,
-        value: Value,
-        note: &Cell<usize>,
-    ) -> Result<()> {
-        if self.insert(key.clone(), value)?.is_some() {
-            self.get_noting(key, note)?;
+    /// The value of a key without a reference to it: null if it is missing, unset if the key is.
+    #[inline(always)]
+    pub(crate) fn peek(&self, key: &Value) -> Raw {
+        match self.glance().get(key) {
+            Ok(found) if !key.raw().is_unset() => found.map_or(Raw::NULL, Value::raw),
+            _ => Raw::UNSET,
         }
-        Ok(())
     }
 
-    /// Like `get`, and remembers the position for `peek_at`.
-    pub(crate) fn get_noting(&self, key: &Value, note: &Cell<usize>) -> Result<Option<Value>> {
-        let Some(position) = self.glance().position(key)? else {
-            return Ok(None);
+    /// Like `peek`, and remembers the position for `peek_at`.
+    #[inline]
+    pub(crate) fn peek_noting(&self, key: &Value, note: &Cell<usize>) -> Raw {
+        let Ok(Some(position)) = self.glance().position(key) else {
+            return Raw::NULL;
         };
         note.set(position);
-        Ok(self.glance().at(position).map(|(_, value)| value.clone()))
+        self.glance()
+            .at(position)
+            .map_or(Raw::NULL, |(_, value)| value.raw())
     }
 
     /// Stores the value itself, not a copy. Gives the value it replaces.

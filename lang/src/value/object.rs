@@ -4,7 +4,6 @@ use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::mem;
 use std::ptr::NonNull;
-use std::rc::Rc;
 
 use super::Value;
 use super::class::{Class, Shape};
@@ -13,11 +12,11 @@ use super::heap::{Counted, Header};
 use super::raw::{Raw, Tag};
 
 /// Invariant: `fields` has room for `capacity` values, and holds one for each name of `shape`.
-/// `class` is a counted reference, and the class keeps `shape` alive.
+/// `class` is a counted reference.
 #[repr(C)]
 pub struct Object {
     header: Header,
-    shape: Cell<NonNull<Shape>>,
+    shape: Cell<&'static Shape>,
     fields: Cell<*mut Value>,
     class: NonNull<Class>,
     capacity: Cell<u32>,
@@ -25,21 +24,15 @@ pub struct Object {
 }
 
 /// What a site in the code remembers of the last object in which it found its field.
-/// It keeps the shapes alive, so that their addresses are not reused.
+
 #[derive(Default)]
 pub(crate) struct FieldCache {
-    shape: Cell<Option<Rc<Shape>>>,
+    shape: Cell<Option<&'static Shape>>,
     pub position: Cell<usize>,
     /// The shape before, when the site last added the field and so made `shape`.
-    before: Cell<Option<Rc<Shape>>>,
+    before: Cell<Option<&'static Shape>>,
     /// Where the field was in the last hashmap.
     pub entry: Cell<usize>,
-}
-
-#[inline(always)]
-fn cached(slot: &Cell<Option<Rc<Shape>>>) -> Option<NonNull<Shape>> {
-    // SAFETY: nothing writes to the cell during this read.
-    unsafe { &*slot.as_ptr() }.as_deref().map(NonNull::from)
 }
 
 #[inline(always)]
@@ -70,7 +63,7 @@ impl Object {
         unsafe {
             object.write(Object {
                 header: Header::default(),
-                shape: Cell::new(NonNull::from(&*class.empty_shape)),
+                shape: Cell::new(class.empty_shape),
                 fields: Cell::new(object.add(1).cast()),
                 class: NonNull::from(class),
                 capacity: Cell::new(capacity),
@@ -113,15 +106,14 @@ impl Object {
     }
 
     #[inline(always)]
-    fn shape(&self) -> &Shape {
-        // SAFETY: see the type's invariant.
-        unsafe { self.shape.get().as_ref() }
+    fn has_shape(&self, shape: Option<&Shape>) -> bool {
+        shape.map(NonNull::from) == Some(NonNull::from(self.shape.get()))
     }
 
     /// The names of its fields, as strings, in the order they were made.
     #[inline(always)]
     pub fn names(&self) -> &[Value] {
-        &self.shape().names
+        &self.shape.get().names
     }
 
     #[inline(always)]
@@ -147,7 +139,7 @@ impl Object {
 
     #[inline]
     pub fn get(&self, name: &Value) -> Option<Value> {
-        let position = self.shape().position(name)?;
+        let position = self.shape.get().position(name)?;
         Some(self.glance()[position].clone())
     }
 
@@ -161,17 +153,19 @@ impl Object {
     /// The pointer is good until the object gains a field.
     #[inline(always)]
     pub(crate) fn cached_field(&self, cache: &FieldCache) -> Option<*mut Value> {
-        let is_same = cached(&cache.shape) == Some(self.shape.get());
+        let is_same = self.has_shape(cache.shape.get());
         // SAFETY: the position was found in this very shape.
         is_same.then(|| unsafe { self.fields.get().add(cache.position.get()) })
     }
 
-    /// Like `get`, and remembers the position for `cached_field`.
+    /// The field without a reference to it, or null. It remembers the position for `cached_field`.
     #[inline]
-    pub(crate) fn get_noting(&self, name: &Value, cache: &FieldCache) -> Option<Value> {
-        let position = self.shape().position(name)?;
+    pub(crate) fn peek_noting(&self, name: &Value, cache: &FieldCache) -> Raw {
+        let Some(position) = self.shape.get().position(name) else {
+            return Raw::NULL;
+        };
         self.remember(position, None, cache);
-        Some(self.glance()[position].clone())
+        self.glance()[position].raw()
     }
 
     /// Whether storing `value` needs no word to the cycle collector. The caller has reached the object through
@@ -182,17 +176,17 @@ impl Object {
     }
 
     /// Adds the field that the cache remembers adding, if this object has the same shape and room for it.
-    /// The caller then writes the value.
+
     #[inline(always)]
     pub(crate) fn add_cached(&self, cache: &FieldCache) -> Option<*mut Value> {
         let position = cache.position.get();
-        if cached(&cache.before) != Some(self.shape.get()) {
+        if !self.has_shape(cache.before.get()) {
             return None;
         }
         if position >= self.capacity.get() as usize {
             return None;
         }
-        self.shape.set(cached(&cache.shape)?);
+        self.shape.set(cache.shape.get()?);
         // SAFETY: there is room, and the new shape has just this one more field.
         unsafe {
             let field = self.fields.get().add(position);
@@ -210,19 +204,20 @@ impl Object {
         drop(unsafe { field.replace(value) });
     }
 
+    /// A missing field is added as null.
     #[inline(never)]
-    fn find_or_add(&self, name: &Value, cache: &FieldCache) -> *mut Value {
-        let position = self.shape().position(name);
+    pub(crate) fn find_or_add(&self, name: &Value, cache: &FieldCache) -> *mut Value {
+        let position = self.shape.get().position(name);
         if let Some(position) = position {
             self.remember(position, None, cache);
         } else {
-            let (before, position) = (self.shared_shape(), self.len());
+            let (before, position) = (self.shape.get(), self.len());
             if position == self.capacity.get() as usize {
                 self.grow();
             }
             // SAFETY: there is room for one more.
             unsafe { self.fields.get().add(position).write(Value::NULL) };
-            self.shape.set(NonNull::from(&*before.with(name)));
+            self.shape.set(before.with(name));
             let hint = &self.class().field_hint;
             hint.set(hint.get().max(position as u32 + 1));
             self.remember(position, Some(before), cache);
@@ -243,18 +238,8 @@ impl Object {
     }
 
     #[inline]
-    fn shared_shape(&self) -> Rc<Shape> {
-        let shape = self.shape.get().as_ptr();
-        // SAFETY: every shape lives in an `Rc`, and this one is alive.
-        unsafe {
-            Rc::increment_strong_count(shape);
-            Rc::from_raw(shape)
-        }
-    }
-
-    #[inline]
-    fn remember(&self, position: usize, before: Option<Rc<Shape>>, cache: &FieldCache) {
-        cache.shape.set(Some(self.shared_shape()));
+    fn remember(&self, position: usize, before: Option<&'static Shape>, cache: &FieldCache) {
+        cache.shape.set(Some(self.shape.get()));
         cache.position.set(position);
         cache.before.set(before);
     }

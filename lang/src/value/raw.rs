@@ -1,15 +1,15 @@
 //! The two words of a value, without ownership.
 
-/// What the second word holds. The order matters: one comparison tells whether a value is counted,
-/// and one whether it can be part of a cycle.
+/// What the second word holds. The order matters: one comparison tells whether a value is a number,
+/// whether it is counted, or whether it can be part of a cycle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u64)]
 pub(crate) enum Tag {
+    Int,
+    Float,
     Null,
     False,
     True,
-    Int,
-    Float,
     /// A string of up to eight bytes, none of them zero. Every such string has this form.
     Short,
     Date,
@@ -95,6 +95,21 @@ impl Raw {
     #[inline(always)]
     pub fn is_unset(self) -> bool {
         self.tag == Tag::Unset
+    }
+
+    /// None if it is unset.
+    #[inline(always)]
+    pub fn known(self) -> Option<Raw> {
+        if self.is_unset() {
+            std::hint::cold_path();
+            return None;
+        }
+        Some(self)
+    }
+
+    #[inline(always)]
+    pub fn is_number(self) -> bool {
+        self.tag as u64 <= Tag::Float as u64
     }
 
     /// Whether a strict match with it is a match of both words.

@@ -1,5 +1,6 @@
 //! The entries of a hashmap, in order of insertion.
 
+use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::mem;
 
@@ -9,12 +10,13 @@ use indexmap::map::RawEntryApiV1;
 use indexmap::map::raw_entry_v1::RawEntryMut;
 
 use super::Value;
-use super::equality::{key_hash, keys_match};
+use super::equality::{hash_word, key_hash, keys_match};
 use super::raw::{Raw, Tag};
+use super::text::HeapStr;
 use crate::error::Result;
 use crate::limits;
 
-/// Up to this many scalar or string keys are searched in turn, which beats hashing and saves an allocation.
+/// Up to this many integer, string and other plain keys are searched in turn, which beats hashing and saves an allocation.
 const FEW: usize = 8;
 
 /// Operations fail only for a key that is cyclic or absurdly deep, or at the size limit.
@@ -32,6 +34,7 @@ enum Layout {
 struct Indexed {
     entries: IndexMap<Key, Value, FixedState>,
     gaps: usize,
+    latest: Cell<usize>,
 }
 
 /// Real keys are hashed and compared through the raw entry interface. These traits serve gaps, whose
@@ -68,12 +71,15 @@ impl Indexed {
         }
     }
 
-    /// Integer keys are often added in order, which makes their position a subtraction.
+    /// A key is often the one just looked for. Integer keys are often added in order, which makes their
+    /// position a subtraction.
     #[inline(always)]
     fn guess(&self, key: Raw) -> Option<usize> {
-        let first = self.entries.first()?.0.0.raw();
-        let position = key.bits.wrapping_sub(first.bits) as usize;
-        (self.entries.get_index(position)?.0.0.raw() == key).then_some(position)
+        let key_at = |position| Some(self.entries.get_index(position)?.0.0.raw());
+        let in_order = key.bits.wrapping_sub(key_at(0)?.bits) as usize;
+        [in_order, self.latest.get()]
+            .into_iter()
+            .find(|&position| key_at(position) == Some(key))
     }
 
     fn remove(&mut self, position: usize) -> Option<Value> {
@@ -159,33 +165,55 @@ impl Table {
     #[inline(always)]
     pub(super) fn search(&self, key: &Value) -> Result<Search> {
         let raw = key.raw();
+        if raw.matches_by_bits() {
+            return Ok(self.search_word(raw));
+        }
+        match key.downcast::<HeapStr>() {
+            Some(string) => Ok(self.search_string(string)),
+            None => self.search_other(key),
+        }
+    }
+
+    #[inline(always)]
+    fn search_by(&self, hash: impl FnOnce() -> u64, is_key: impl Fn(&Value) -> bool) -> Search {
         let (found, hash) = match &self.0 {
-            Layout::Few(entries) if raw.matches_by_bits() => {
-                (entries.iter().position(|entry| entry.0.raw() == raw), None)
-            }
-            Layout::Few(entries) => {
-                let found = entries.iter().position(|entry| keys_match(&entry.0, key));
-                (found, None)
-            }
+            Layout::Few(entries) => (entries.iter().position(|entry| is_key(&entry.0)), None),
             Layout::Many(indexed) => {
-                if raw.tag == Tag::Int
-                    && let Some(position) = indexed.guess(raw)
-                {
-                    return Ok(Search::Found(position));
-                }
-                let hash = key_hash(key)?;
-                let entries = indexed.entries.raw_entry_v1();
-                let found = entries.index_from_hash(hash, |entry| keys_match(&entry.0, key));
+                let (hash, entries) = (hash(), indexed.entries.raw_entry_v1());
+                let found = entries.index_from_hash(hash, |entry| is_key(&entry.0));
+                indexed.latest.set(found.unwrap_or_default());
                 (found, Some(hash))
             }
         };
-        Ok(match found {
-            Some(position) => Search::Found(position),
-            None if hash.is_none() && raw.is_container() => Search::Absent {
-                hash: Some(key_hash(key)?),
+        found.map_or(Search::Absent { hash }, Search::Found)
+    }
+
+    #[inline(always)]
+    fn search_word(&self, key: Raw) -> Search {
+        if let Layout::Many(indexed) = &self.0
+            && let Some(position) = indexed.guess(key)
+        {
+            return Search::Found(position);
+        }
+        self.search_by(|| hash_word(key.bits), move |entry| entry.raw() == key)
+    }
+
+    #[inline(never)]
+    fn search_string(&self, key: &HeapStr) -> Search {
+        let is_key = |entry: &Value| entry.downcast().is_some_and(|entry| key.equals(entry));
+        self.search_by(|| hash_word(key.hash().into()), is_key)
+    }
+
+    #[inline(never)]
+    fn search_other(&self, key: &Value) -> Result<Search> {
+        let hash = key_hash(key)?;
+        Ok(
+            match self.search_by(|| hash, |entry| keys_match(entry, key)) {
+                // With a hash, the table switches to the layout that can hold such a key.
+                Search::Absent { .. } => Search::Absent { hash: Some(hash) },
+                found => found,
             },
-            None => Search::Absent { hash },
-        })
+        )
     }
 
     #[inline]
@@ -275,7 +303,7 @@ fn index_all(entries: Vec<(Value, Value)>) -> Box<Indexed> {
     let mut indexed = Box::<Indexed>::default();
     indexed.entries.reserve(entries.len() + 1);
     for (key, value) in entries {
-        // The small layout holds no container keys, and only those can fail.
+        // The small layout holds only keys that cannot fail.
         indexed.add(key_hash(&key).unwrap_or_default(), key, value);
     }
     indexed

@@ -95,6 +95,19 @@ impl HeapStr {
         }
     }
 
+    #[inline(always)]
+    pub fn equals(&self, other: &HeapStr) -> bool {
+        let (a, b) = (self.as_str().as_bytes(), other.as_str().as_bytes());
+        match (a.len() == b.len(), a.len()) {
+            (false, _) => false,
+            // Most keys fit two words, which compare faster than a call of `memcmp` starts.
+            (true, 8..=16) => {
+                a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk()
+            }
+            (true, _) => std::ptr::eq(a, b) || a == b,
+        }
+    }
+
     #[inline]
     pub fn hash(&self) -> u32 {
         if self.hash.get() == 0 {
@@ -208,14 +221,20 @@ impl Raw {
         if bytes.len() > SHORT_BYTES {
             return None;
         }
-        let mut word = 0u64;
-        for &byte in bytes.iter().rev() {
-            if byte == 0 {
-                return None;
+        // Two loads that may overlap take the place of a loop.
+        let len = bytes.len();
+        let word = match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
+            (Some(&low), Some(&high), _) => {
+                u64::from(u32::from_le_bytes(low))
+                    | u64::from(u32::from_le_bytes(high)) << (8 * (len - 4))
             }
-            word = word << 8 | u64::from(byte);
-        }
-        Some(Raw::from_word(word))
+            (_, _, []) => return Some(Raw::from_word(0)),
+            _ => [0, len / 2, len - 1]
+                .iter()
+                .fold(0, |word, &at| word | u64::from(bytes[at]) << (8 * at)),
+        };
+        let zeros = word.wrapping_sub(HIGH_BITS >> 7) & !word & HIGH_BITS;
+        (zeros.trailing_zeros() as usize / 8 >= len).then(|| Raw::from_word(word))
     }
 
     #[inline(always)]
@@ -411,6 +430,10 @@ impl From<String> for Value {
 impl From<char> for Value {
     #[inline]
     fn from(character: char) -> Value {
-        Value::from(&*character.encode_utf8(&mut [0; 4]))
+        let mut bytes = [0; SHORT_BYTES];
+        match &*character.encode_utf8(&mut bytes) {
+            "\0" => Value::from("\0"),
+            _ => Value(Raw::from_word(u64::from_le_bytes(bytes))),
+        }
     }
 }

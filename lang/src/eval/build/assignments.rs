@@ -2,12 +2,14 @@
 
 use super::Builder;
 use super::expressions::evaluate_all;
-use super::shapes::{IntoSlot, Shape, Sink, is_comparison, with_operand};
+use super::shapes::{IntoSlot, Shape, Sink, with_operand};
 use crate::eval::binary;
 use crate::eval::indexing;
+use crate::eval::items::{Combine, StoreIndex};
+use crate::eval::members::Member;
 use crate::eval::node::Link;
-use crate::eval::operand::{AnyOperand, Member, Shared, Slot};
-use crate::eval::stores::{self, Assign, Combine, Guarded, Place, StoreIndex, Update};
+use crate::eval::operand::{AnyOperand, Shared, Slot};
+use crate::eval::stores::{self, Assign, Guarded, Place, Update};
 use crate::source::Span;
 use crate::syntax::ast::{AssignOp, BinaryOp, Expr, ExprKind, LogicalOp, Name, UnaryOp, Variable};
 use crate::value::Value;
@@ -197,7 +199,7 @@ impl Builder<'_> {
         next: Link,
         span: Span,
     ) -> Link {
-        with_operand!(self, source, [Slot Int Member Element], |source| {
+        with_operand!(self, source, [Slot Int Member Element Product], |source| {
             self.then(Update { place, op, source, span }, next)
         })
     }
@@ -254,7 +256,7 @@ impl Builder<'_> {
 
     pub(super) fn assign_slot(&mut self, place: Slot, value: &Expr, next: Link) -> Link {
         if let ExprKind::Binary(op, left, right) = &value.kind
-            && !is_comparison(*op)
+            && !op.is_comparison()
         {
             let pair = self.pair(left, right, value.span);
             return self.arithmetic(*op, pair, IntoSlot { place, next });
@@ -310,7 +312,7 @@ impl Builder<'_> {
     ) -> Link {
         let parts = [
             self.shape(target),
-            self.shape(index),
+            self.index(index),
             self.source(op, value, span),
         ];
         match op {
@@ -341,7 +343,7 @@ impl Builder<'_> {
         span: Span,
     ) -> Link {
         with_operand!(self, target, [Slot Member Element], |target| {
-            with_operand!(self, index, [Slot], |index| {
+            with_operand!(self, index, [Offset], |index| {
                 with_operand!(self, source, [Slot Element], |source| {
                     self.then(StoreIndex { target, index, op, source, span }, next)
                 })

@@ -6,7 +6,7 @@ use super::Builder;
 use super::shapes::{Shape, with_operand};
 use crate::error::{Error, Kind};
 use crate::eval::call::{self, FRAME_SLOTS, Operands, WithReceiver};
-use crate::eval::intrinsics::{self, Push, Size};
+use crate::eval::intrinsics::{HasKey, Push, Size, TakeEnd};
 use crate::eval::node::{Kept, Link};
 use crate::eval::operand::{AnyOperand, Evaluate, Slot};
 use crate::eval::sites::{ArgumentList, Call, MethodCall, MethodSite, NativeCall};
@@ -148,14 +148,12 @@ impl Builder<'_> {
         }
         let receiver = self.any_of(receiver);
         Shape::Node(match (&*call.name, operands.as_deref()) {
-            ("pop", Some([])) => self.inline(move |frame, vm| {
-                intrinsics::take_end::<false>(receiver.get(frame, vm)?, &site, frame, vm)
-            }),
-            ("shift" | "dequeue", Some([])) => self.inline(move |frame, vm| {
-                intrinsics::take_end::<true>(receiver.get(frame, vm)?, &site, frame, vm)
-            }),
-            ("has_key", Some(&[key])) => self.inline(move |frame, vm| {
-                intrinsics::has_key(receiver.get(frame, vm)?, &key, &site, frame, vm)
+            ("pop", Some([])) => self.link(TakeEnd::<false> { receiver, site }),
+            ("shift" | "dequeue", Some([])) => self.link(TakeEnd::<true> { receiver, site }),
+            ("has_key", Some(&[key])) => self.link(HasKey {
+                receiver,
+                key,
+                site,
             }),
             _ => self.call_method(receiver, site, list),
         })
@@ -186,12 +184,15 @@ impl Builder<'_> {
     }
 
     pub(super) fn push(&mut self, call: &ast::MethodCall, next: Link, span: Span) -> Link {
-        let (receiver, item) = (
+        let (receiver, argument) = (
             self.shape(&call.receiver),
             self.operand(&call.arguments[0].value),
         );
         let site = self.method_site(&call.name, call.name_span, span);
-        with_operand!(self, receiver, [Slot Member], |receiver| self.then(Push { receiver, item, site }, next))
+        with_operand!(self, receiver, [Slot Member], |receiver| match argument {
+        AnyOperand::Slot(item) => self.then(Push { receiver, item, argument, site }, next),
+        AnyOperand::Node(item) => self.then(Push { receiver, item, argument, site }, next),
+        })
     }
 
     pub(super) fn super_call(&mut self, name: &Name, arguments: &[Argument], span: Span) -> Link {
@@ -217,7 +218,7 @@ impl Builder<'_> {
                     method,
                     WithReceiver(this.read(frame), Operands(operands, frame)),
                     vm,
-                    span,
+                    &span,
                 ),
                 None => list.call(method, Some(this.read(frame)), frame, vm, span),
             }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::shapes::Shape;
 use super::{Builder, End};
 use crate::error::{Error, Kind, Result};
@@ -40,7 +42,12 @@ impl Maker {
         };
         Closure::create(
             self.prototype.clone(),
-            self.origins.iter().map(capture).collect(),
+            match &*self.origins {
+                [] => SmallVec::new(),
+                [only] => SmallVec::from_buf_and_len([capture(only), Value::NULL], 1),
+                [first, second] => SmallVec::from_buf([capture(first), capture(second)]),
+                origins => SmallVec::from_vec(origins.iter().map(capture).collect()),
+            },
         )
     }
 }

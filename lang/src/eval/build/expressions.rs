@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::shapes::{AsCondition, Pair, Shape, Sink, is_comparison, with_operand};
+use super::shapes::{AsCondition, Pair, Shape, Sink, with_operand};
 use super::{Builder, End};
 use crate::error::Kind;
 use crate::eval::node::{Flow, Frame, Link, Unwind};
@@ -47,10 +47,6 @@ impl Builder<'_> {
     pub(super) fn compound(&mut self, expr: &Expr) -> Link {
         let span = expr.span;
         match &expr.kind {
-            ExprKind::Binary(op, left, right) => {
-                let pair = self.pair(left, right, span);
-                self.binary_value(*op, pair)
-            }
             ExprKind::Logical(op, left, right) => {
                 let (left, right) = (self.operand(left), self.expression(right));
                 self.logical(*op, left, right)
@@ -257,7 +253,7 @@ impl Builder<'_> {
                 let right = self.branch(right, yes, no);
                 self.branch(left, yes, right)
             }
-            ExprKind::Binary(op, left, right) if is_comparison(*op) => {
+            ExprKind::Binary(op, left, right) if op.is_comparison() => {
                 let pair = self.pair(left, right, test.span);
                 self.comparison(*op, pair, AsCondition { yes, no })
             }

@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use super::shapes::{Shape, Sink, comparing, is_comparison};
+use super::shapes::{Shape, Sink, comparing};
 use super::{Builder, End};
 use crate::eval::binary;
 use crate::eval::loops::{
@@ -48,7 +48,7 @@ impl Builder<'_> {
         };
         let again = match &test.kind {
             ExprKind::Binary(op, left, right)
-                if is_comparison(*op)
+                if op.is_comparison()
                     && matches!(left.kind, ExprKind::Variable(_))
                     && self.vm.is_specialising =>
             {

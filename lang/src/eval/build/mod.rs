@@ -16,12 +16,13 @@ use super::call::FRAME_SLOTS;
 use super::code::{Code, Prototype};
 use super::control::{Action, Effect, Then};
 use super::node::{Arena, Flow, Frame, Link, Node};
-use super::operand::{Operand, Slot};
+use super::operand::{Operand, Shared, Slot};
 use super::{Interp, profile};
 use crate::error::{Error, Kind};
 use crate::source::Span;
-use crate::syntax::ast::{Binding, Function, Name, Scope};
+use crate::syntax::ast::{Binding, Expr, Function, Name, Scope, Variable};
 use crate::value::{SharedCell, Tag, Value};
+use shapes::Shape;
 
 /// What becomes of a statement's value, and what runs after it.
 #[derive(Clone, Copy)]
@@ -97,27 +98,11 @@ impl Builder<'_> {
     fn prologue(&mut self, function: &Function, body: Link) -> Link {
         let mut next = body;
         for parameter in function.parameters.iter().rev() {
-            let (Some(default), Binding::Local(index)) =
+            if let (Some(default), Binding::Local(index)) =
                 (&parameter.value, &parameter.variable.binding)
-            else {
-                continue;
-            };
-            let (value, index, given) = (self.shape(default), *index as usize, next);
-            let missing = self.store_variable(&parameter.variable, value, next);
-            let missing = self.catching_jumps(missing);
-            let is_shared = self.scope.shared[index];
-            next = self.inline(move |frame, vm| {
-                let value = match is_shared {
-                    true => super::operand::Shared(index).peek(frame),
-                    false => Slot::local(index).peek(frame),
-                };
-                if value.tag == Tag::Null {
-                    missing
-                } else {
-                    given
-                }
-                .eval(frame, vm)
-            });
+            {
+                next = self.default(&parameter.variable, *index as usize, default, next);
+            }
         }
         let own_slots = self.scope.shared.len() - self.scope.captures.len();
         for index in (0..own_slots).filter(|&index| self.scope.shared[index]) {
@@ -128,6 +113,35 @@ impl Builder<'_> {
             });
         }
         next
+    }
+
+    fn default(&mut self, parameter: &Variable, index: usize, default: &Expr, given: Link) -> Link {
+        let value = self.shape(default);
+        let (slot, is_shared) = (Slot::local(index), self.scope.shared[index]);
+        let value = match self.narrow(value, false) {
+            Shape::Slot(value) if !is_shared && value.as_global().is_none() => {
+                return self.inline(move |frame, vm| {
+                    slot.set_if_null(frame, &value);
+                    given.eval(frame, vm)
+                });
+            }
+            value => value,
+        };
+        let missing = self.store_variable(parameter, value, given);
+        let missing = self.catching_jumps(missing);
+        self.inline(move |frame, vm| {
+            let value = if is_shared {
+                Shared(index).peek(frame)
+            } else {
+                slot.peek(frame)
+            };
+            if value.tag == Tag::Null {
+                missing
+            } else {
+                given
+            }
+            .eval(frame, vm)
+        })
     }
 
     /// While profiling, makes a way into the function report to the tracker.

@@ -1,14 +1,13 @@
 //! Picks the specialised node for an operator and the kinds of its operands.
 
 use super::Builder;
-use crate::eval::binary::{self, Binary, Element, Operator, Subscript};
+use crate::eval::binary::{self, Binary, Element, Offset, Operator, Product, Residue, Subscript};
 use crate::eval::control::Branch;
 use crate::eval::globals::GlobalUse;
 use crate::eval::intrinsics::Size;
+use crate::eval::members::{Member, MemberSite};
 use crate::eval::node::Link;
-use crate::eval::operand::{
-    AnyOperand, Evaluate, IntLiteral, Member, MemberSite, Operand, Shared, Slot,
-};
+use crate::eval::operand::{AnyOperand, Evaluate, IntLiteral, Operand, Shared, Slot};
 use crate::eval::stores::Assign;
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOp, Binding, Expr, ExprKind, Name, UnaryOp, Variable};
@@ -21,6 +20,9 @@ pub(super) enum Shape {
     Shared(Shared),
     Member(Member<Slot>),
     Element(Element),
+    Offset(Offset),
+    Product(Product),
+    Residue(Residue),
     Size(Size<Slot>),
     Node(Link),
 }
@@ -127,19 +129,13 @@ macro_rules! comparing {
 }
 pub(super) use comparing;
 
-pub(super) fn is_comparison(op: BinaryOp) -> bool {
-    use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
-    matches!(
-        op,
-        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual
-    )
-}
-
 impl Builder<'_> {
     pairing!(pair_fully, [Slot Member Element], [Slot Int Member Element]);
     pairing!(pair_simply, [Slot], [Slot Int]);
     pairing!(pair_for_loop, [Slot], [Slot Int Size]);
-    pairing!(pair_for_index, [Slot Member Element], [Slot]);
+    pairing!(pair_for_sum, [Slot Member Element Product], [Slot Int Member Element Product]);
+    pairing!(pair_for_residue, [Residue], [Int]);
+    pairing!(pair_for_index, [Slot Member Element], [Offset]);
     pairing!(pair_plainly, [], []);
 
     pub(super) fn pair(&mut self, left: &Expr, right: &Expr, span: Span) -> Pair {
@@ -150,8 +146,8 @@ impl Builder<'_> {
     pub(super) fn arithmetic(&mut self, op: BinaryOp, pair: Pair, sink: impl Sink) -> Link {
         match op {
             _ if !self.vm.is_specialising => self.general(op, pair, sink),
-            BinaryOp::Add => self.pair_fully(binary::Add, pair, sink),
-            BinaryOp::Subtract => self.pair_fully(binary::Subtract, pair, sink),
+            BinaryOp::Add => self.pair_for_sum(binary::Add, pair, sink),
+            BinaryOp::Subtract => self.pair_for_sum(binary::Subtract, pair, sink),
             BinaryOp::Multiply => self.pair_fully(binary::Multiply, pair, sink),
             BinaryOp::Divide => self.pair_simply(binary::Divide, pair, sink),
             BinaryOp::FloorDivide => self.pair_simply(binary::FloorDivide, pair, sink),
@@ -166,7 +162,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn binary_value(&mut self, op: BinaryOp, pair: Pair) -> Link {
-        if self.vm.is_specialising && is_comparison(op) {
+        if self.vm.is_specialising && op.is_comparison() {
             return comparing!(self, pair_simply, op, pair, AsNode);
         }
         self.arithmetic(op, pair, AsNode)
@@ -176,7 +172,15 @@ impl Builder<'_> {
         if !self.vm.is_specialising {
             return self.general(op, pair, sink);
         }
-        comparing!(self, pair_fully, op, pair, sink)
+        match (&pair.left, op) {
+            (Shape::Residue(_), BinaryOp::Equal) => {
+                self.pair_for_residue(binary::Equal, pair, sink)
+            }
+            (Shape::Residue(_), BinaryOp::NotEqual) => {
+                self.pair_for_residue(binary::NotEqual, pair, sink)
+            }
+            _ => comparing!(self, pair_fully, op, pair, sink),
+        }
     }
 
     /// The definition that every specialised binary node must agree with.
@@ -217,19 +221,41 @@ impl Builder<'_> {
                 self.member(owner, name, span)
             }
             ExprKind::Index(target, index) => self.subscript(target, index, span),
+            ExprKind::Binary(op, left, right) => self.binary(*op, left, right, span),
             ExprKind::MethodCall(call) => self.method_call(call, span),
             _ => Shape::Node(self.compound(expr)),
         }
     }
 
     #[inline(never)]
-    fn subscript(&mut self, target: &Expr, index: &Expr, span: Span) -> Shape {
-        let pair = self.pair(target, index, span);
+    fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr, span: Span) -> Shape {
+        let pair = self.pair(left, right, span);
         match (
-            self.narrow(pair.left, false),
-            self.narrow(pair.right, false),
+            op,
+            self.narrow(pair.left, op != BinaryOp::Multiply),
+            self.narrow(pair.right, op != BinaryOp::Multiply),
         ) {
-            (Shape::Slot(left), Shape::Slot(right)) => Shape::Element(Binary {
+            (BinaryOp::Multiply, Shape::Slot(left), Shape::Slot(right)) => Shape::Product(Binary {
+                op: binary::Multiply,
+                left,
+                right,
+                span,
+            }),
+            (BinaryOp::Remainder, Shape::Slot(left), Shape::Int(right)) => Shape::Residue(Binary {
+                op: binary::Remainder,
+                left,
+                right,
+                span,
+            }),
+            (_, left, right) => Shape::Node(self.binary_value(op, Pair { left, right, span })),
+        }
+    }
+
+    #[inline(never)]
+    fn subscript(&mut self, target: &Expr, index: &Expr, span: Span) -> Shape {
+        let (target, index) = (self.shape(target), self.index(index));
+        match (self.narrow(target, false), self.narrow(index, false)) {
+            (Shape::Slot(left), Shape::Offset(right)) => Shape::Element(Binary {
                 op: Subscript,
                 left,
                 right,
@@ -239,6 +265,36 @@ impl Builder<'_> {
                 Shape::Node(self.pair_for_index(Subscript, Pair { left, right, span }, AsNode))
             }
         }
+    }
+
+    /// Like `shape`, with an offset wherever there can be one.
+    pub(super) fn index(&mut self, index: &Expr) -> Shape {
+        let whole = self.shape(index);
+        let whole = self.narrow(whole, false);
+        if let Shape::Slot(slot) = whole {
+            return Shape::Offset(Offset {
+                slot,
+                amount: 0,
+                general: None,
+            });
+        }
+        if let ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), base, amount) =
+            &index.kind
+            && let (ExprKind::Variable(base), ExprKind::Int(amount)) = (&base.kind, &amount.kind)
+            && let Shape::Slot(slot) = self.variable(base, false)
+        {
+            let amount = if *op == BinaryOp::Add {
+                *amount
+            } else {
+                amount.wrapping_neg()
+            };
+            return Shape::Offset(Offset {
+                slot,
+                amount,
+                general: Some(self.link_of(whole)),
+            });
+        }
+        whole
     }
 
     #[inline(never)]
@@ -312,6 +368,11 @@ impl Builder<'_> {
             Shape::Shared(operand) => self.link(Evaluate(operand)),
             Shape::Member(operand) => self.link(Evaluate(operand)),
             Shape::Element(operand) => self.link(Evaluate(operand)),
+            Shape::Offset(Offset { slot, general, .. }) => {
+                general.unwrap_or_else(|| self.link(Evaluate(slot)))
+            }
+            Shape::Product(operand) => self.link(Evaluate(operand)),
+            Shape::Residue(operand) => self.link(Evaluate(operand)),
             Shape::Size(operand) => self.link(Evaluate(operand)),
             Shape::Node(link) => link,
         }
