@@ -16,6 +16,7 @@ use kiwi_lang::{Error, Interp, Kind, Result, interrupt, stack};
 use options::Options;
 
 const FAILURE: u8 = 1;
+const WRONG_USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {

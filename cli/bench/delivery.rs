@@ -37,6 +37,10 @@ impl Delivery {
         Ok(Self { format, file })
     }
 
+    pub fn saves_the_run(&self) -> bool {
+        self.file.is_some() && self.format == Format::Json
+    }
+
     /// Leaves any file as it is, and shows the report instead.
     pub fn without_file(self) -> Self {
         let format = if self.file.is_some() {

@@ -20,9 +20,7 @@ pub use args::Args;
 use args::Command;
 use delivery::Delivery;
 
-use crate::{FAILURE, INTERRUPTED};
-
-const WRONG_USAGE: u8 = 2;
+use crate::{FAILURE, INTERRUPTED, WRONG_USAGE};
 
 /// Why a command stopped, and with which exit status.
 struct Refusal(u8, String);

@@ -66,7 +66,8 @@ pub(super) fn run(command: &Command) -> Outcome {
         host: progress.clone(),
         process: Process::default(),
     };
-    let run = suite::run(&context, &settings(args, paths, old), &*progress);
+    let settings = settings(args, paths, old, &delivery);
+    let run = suite::run(&context, &settings, &*progress);
     progress.finish();
     let run = run?;
     if interrupt::is_requested() {
@@ -91,13 +92,14 @@ pub(super) fn run(command: &Command) -> Outcome {
     Ok(status)
 }
 
-fn settings(args: &Args, paths: Vec<PathBuf>, old: Option<Old>) -> Settings {
+fn settings(args: &Args, paths: Vec<PathBuf>, old: Option<Old>, delivery: &Delivery) -> Settings {
     Settings {
         paths,
         selection: Selection::new(&args.filter, args.stage.clone(), args.shard),
         tests: args.tests,
         list: args.list,
         quick: args.quick,
+        separate_passes: args.baseline.is_some() || delivery.saves_the_run(),
         plan: Plan {
             time: args.time.map(|ms| Duration::from_secs_f64(ms / 1e3)),
             samples: args.samples.map(|count| count as usize),

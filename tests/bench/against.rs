@@ -174,3 +174,44 @@ fn a_missing_revision_says_what_to_do() {
         .exits(2)
         .warns("--unshallow");
 }
+
+#[test]
+fn the_old_side_has_its_own_version_of_a_submodule() {
+    let library = committed(&[("size.kiwi", "fn size() 10 end")]);
+    let suite = format!("include \"lib/size.kiwi\"\n{}", case("work", "size()"));
+    let project = committed(&[("a.bench.kiwi", &suite)]);
+    let source = library.path("").display().to_string();
+    git(
+        &project,
+        &format!("-c protocol.file.allow=always submodule -q add {source} lib"),
+    );
+    commit(&project);
+    project.write("lib/size.kiwi", "fn size() 30 end");
+    git(&project, "-C lib commit -qam grow");
+    commit(&project);
+
+    let ran = project.kiwi(&format!("{FLAGS} HEAD~1")).exits(1);
+    assert_eq!(ratios(&ran), [Some(3.0)]);
+    assert_eq!(git(&project, "status --porcelain"), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_cpu_metric_counts_work_and_not_sleep() {
+    let sleeper =
+        |rest: &str| case("waits", "2000").replace(" end end)", &format!(" end\n{rest} end)"));
+    let project = Project::with(&[
+        ("old/a.bench.kiwi", &(sleeper("") + &case("works", "50"))),
+        (
+            "new/a.bench.kiwi",
+            &(sleeper("time::delay(40)") + &case("works", "2000")),
+        ),
+    ]);
+    let gate = "--bench new --against old --time 1 --samples 12 --fail-above 500% --metric cpu --format json";
+    let run = project.kiwi(gate).exits(1).run();
+    let regressed: Vec<&str> = run
+        .regressions()
+        .map(|result| result.name.as_str())
+        .collect();
+    assert_eq!(regressed, ["works"]);
+}

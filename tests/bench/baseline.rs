@@ -76,3 +76,39 @@ fn an_unfit_baseline_is_refused() {
     project.write("base.json", &good.replace("\"cpu\":\"", "\"cpu\":\"Other "));
     project.kiwi(GATE).exits(0).warns("another machine");
 }
+
+#[test]
+fn cases_take_turns_when_a_run_is_saved_or_compared_with_one() {
+    let suite = r#"
+        turns = []
+        fn note(name)
+          turns.push(name) when turns.empty() || turns.last() != name
+        end
+        bench::register("a", with do note("a") end)
+        bench::register("b", with do note("b") end)
+        bench::run_all()
+        eprintln "turns: ${turns.join("")}."
+    "#;
+    let project = Project::with(&[("a.bench.kiwi", suite)]);
+    for (flags, turns) in [
+        ("--format text", "turns: ab."),
+        ("--output base.json", "turns: ababababab."),
+        ("--baseline base.json", "turns: ababababab."),
+    ] {
+        let command = format!("--bench --time 1 --samples 500 {flags}");
+        project.kiwi(&command).exits(0).warns(turns);
+    }
+}
+
+#[test]
+fn a_case_that_fails_in_a_later_pass_does_not_stop_the_rest() {
+    let suite = r#"
+        state = {"spoilt": false}
+        bench::register("a", with do throw "spoilt" when state.spoilt end)
+        bench::register("b", with do state.spoilt = true end)
+    "#;
+    let project = saved(&case("b", "1"));
+    project.write("a.bench.kiwi", suite);
+    let ran = project.kiwi(GATE).exits(1);
+    assert_eq!(ran.outcomes(), ["a failed", "b faster"]);
+}

@@ -1,14 +1,16 @@
 //! Measures one case, beside a reference loop that lets a later run be compared with it.
 
-use super::series::{Bench, ROUNDS_PER_LAYOUT, net_for_ratio};
+use std::ops::Range;
+
+use super::series::{Bench, ROUNDS_PER_LAYOUT, Series, net_for_ratio};
 use super::{MIN_SAMPLES, Machine, Meter, Plan, Workload};
 use crate::record::{CaseResult, Reference};
-use crate::stats::{blocks, finite, sample_stddev, trimmed_mean};
+use crate::stats::{finite, sample_stddev, trimmed_mean};
 
 /// More buys nothing: the machine's own speed drifts further than this leaves uncertain (ns).
 const DEFAULT_BUDGET: f64 = 100e6;
-/// The run is cut into this many passes to see how far the case drifts.
-const PASSES: usize = 5;
+/// A case's budget is spent in this many passes, which show how far it drifts.
+pub const PASSES: usize = 5;
 const ROUNDS_PER_OVERHEAD: usize = 4;
 
 /// Measures side 0 of `work`. The result has no name yet.
@@ -17,55 +19,111 @@ pub fn measure<W: Workload>(
     plan: &Plan,
     machine: &dyn Machine,
 ) -> Result<CaseResult, W::Error> {
-    let budget = plan
-        .time
-        .map_or(DEFAULT_BUDGET, |time| time.as_nanos() as f64);
-    let mut bench = Bench::new(work, machine);
-    let mut series = bench.prepare(0, plan, budget)?;
-    let least = plan
-        .samples
-        .unwrap_or(if series.very_slow { 1 } else { MIN_SAMPLES });
-    let mut references: Vec<f64> = series
-        .times
-        .iter()
-        .map(|_| time_reference(machine))
-        .collect();
+    let mut passes = Passes::start(work, plan, machine)?;
+    for _ in 1..PASSES {
+        passes.add(work, machine)?;
+    }
+    Ok(passes.result())
+}
 
-    while series.times.len() < least.max(1) || bench.elapsed() < budget {
-        let round = series.times.len();
-        if round > 0 && round % ROUNDS_PER_LAYOUT == 0 {
-            bench.move_code(&[0])?;
-        }
-        if round < MIN_SAMPLES || round % ROUNDS_PER_OVERHEAD == 0 {
-            bench.sample_overhead(&mut series)?;
-        }
-        bench.sample(&mut series)?;
-        references.push(time_reference(machine));
+/// A measurement of side 0 that is under way. Other cases may run between its passes.
+pub struct Passes {
+    series: Series,
+    /// The time of the reference loop after each sample.
+    references: Vec<f64>,
+    /// The samples of each pass.
+    ranges: Vec<Range<usize>>,
+    least_samples: usize,
+    budget: f64,
+    spent: f64,
+}
+
+impl Passes {
+    /// Prepares the case and makes its first pass.
+    pub fn start<W: Workload>(
+        work: &mut W,
+        plan: &Plan,
+        machine: &dyn Machine,
+    ) -> Result<Self, W::Error> {
+        let budget = plan
+            .time
+            .map_or(DEFAULT_BUDGET, |time| time.as_nanos() as f64);
+        let mut bench = Bench::new(work, machine);
+        let series = bench.prepare(0, plan, budget)?;
+        let usual_samples = if series.very_slow { 1 } else { MIN_SAMPLES };
+        let references = series.times.iter().map(|_| time_reference(machine));
+        let mut passes = Self {
+            references: references.collect(),
+            series,
+            ranges: Vec::new(),
+            least_samples: plan.samples.unwrap_or(usual_samples).max(1),
+            budget,
+            spent: 0.0,
+        };
+        passes.sample(&mut bench)?;
+        Ok(passes)
     }
 
-    let times = net_for_ratio(&series.times, series.overhead());
-    Ok(CaseResult {
-        reference: relate(&times, &references),
-        ..series.result()
-    })
+    /// Makes the next of the [`PASSES`] passes.
+    pub fn add<W: Workload>(
+        &mut self,
+        work: &mut W,
+        machine: &dyn Machine,
+    ) -> Result<(), W::Error> {
+        self.sample(&mut Bench::new(work, machine))
+    }
+
+    /// Samples until the passes so far have had their share of the budget and of the samples.
+    fn sample<W: Workload>(&mut self, bench: &mut Bench<W>) -> Result<(), W::Error> {
+        let pass = self.ranges.len() + 1;
+        let least = self.least_samples.saturating_mul(pass).div_ceil(PASSES);
+        let time = self.budget * pass as f64 / PASSES as f64 - self.spent;
+        let first = self.ranges.last().map_or(0, |range| range.end);
+        let series = &mut self.series;
+        while series.times.len() < least || bench.elapsed() < time {
+            let round = series.times.len();
+            // Another case may have freed this one's code. A slow call drowns the rebuilding.
+            let resumes = pass > 1 && round == first && !series.is_slow();
+            if resumes || (round > 0 && round.is_multiple_of(ROUNDS_PER_LAYOUT)) {
+                bench.move_code(&[0])?;
+            }
+            if round < MIN_SAMPLES || round.is_multiple_of(ROUNDS_PER_OVERHEAD) {
+                bench.sample_overhead(series)?;
+            }
+            bench.sample(series)?;
+            self.references.push(time_reference(bench.machine));
+        }
+        self.ranges.push(first..series.times.len());
+        self.spent += bench.elapsed();
+        Ok(())
+    }
+
+    /// The figures of the passes made so far.
+    pub fn result(&self) -> CaseResult {
+        CaseResult {
+            reference: self.reference(),
+            ..self.series.result()
+        }
+    }
+
+    fn reference(&self) -> Option<Reference> {
+        let times = net_for_ratio(&self.series.times, self.series.overhead());
+        let log_ratio = |samples: Range<usize>| {
+            let logs: Vec<f64> = samples
+                .filter_map(|sample| finite((times[sample] / self.references[sample]).ln()))
+                .collect();
+            (!logs.is_empty()).then(|| trimmed_mean(&logs).value)
+        };
+        let passes: Vec<f64> = self.ranges.iter().cloned().filter_map(log_ratio).collect();
+        Some(Reference {
+            log_ratio: finite(log_ratio(0..times.len())?)?,
+            drift: finite(sample_stddev(&passes))?,
+        })
+    }
 }
 
 fn time_reference(machine: &dyn Machine) -> f64 {
     let mut meter = Meter::new(machine, false);
     meter.time(|| machine.run_reference());
     meter.reading.time
-}
-
-fn relate(times: &[f64], references: &[f64]) -> Option<Reference> {
-    let pairs = times.iter().zip(references);
-    let logs: Vec<f64> = pairs
-        .filter_map(|(time, unit)| finite((time / unit).ln()))
-        .collect();
-    let passes: Vec<f64> = blocks(&logs, PASSES)
-        .map(|pass| trimmed_mean(pass).value)
-        .collect();
-    Some(Reference {
-        log_ratio: finite(trimmed_mean(&logs).value)?,
-        drift: finite(sample_stddev(&passes))?,
-    })
 }

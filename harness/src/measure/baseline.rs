@@ -3,12 +3,16 @@
 use crate::record::{CaseResult, Comparison, Flag, Gate, Metric, Verdict};
 use crate::stats::{Z_95, finite};
 
-/// How far an unchanged case moves between processes, as a standard deviation of the log ratio.
-/// No run can see this from inside. Code that allocates depends on memory, and moves more.
-const PROCESS_DRIFT: f64 = 0.03;
-const PROCESS_DRIFT_ALLOCATING: f64 = 0.04;
-/// The same, without a reference loop to cancel the machine's speed.
-const RAW_DRIFT: f64 = 0.07;
+/// The least that an unchanged case moves between processes, as a standard deviation of the log
+/// ratio. In a trial of 146 processes, 1.2% of pairs were over 5% apart; of allocating code, 5.9%.
+const PROCESS_DRIFT: f64 = 0.02;
+const PROCESS_DRIFT_ALLOCATING: f64 = 0.026;
+/// The same without a reference loop to cancel the machine's speed, where 45% were that far apart.
+const RAW_DRIFT: f64 = 0.065;
+/// A change counts from this many deviations: about one unchanged case in 1,000 is then slower.
+const Z_CHANGE: f64 = 3.1;
+/// Drift hides anything finer, so here *same* promises only this log ratio.
+const SAME_WITHIN: f64 = 0.1;
 /// How far the time per item may move merely because a call handles more or fewer items.
 const PER_ITEM_TOLERANCE: f64 = 0.02;
 
@@ -35,7 +39,7 @@ pub fn compare_saved(old: &CaseResult, new: &CaseResult, metric: Metric) -> Comp
             };
             (
                 now.log_ratio - then.log_ratio,
-                floor.hypot(then.drift.hypot(now.drift)),
+                floor.max(then.drift.hypot(now.drift)),
             )
         }
         None => (
@@ -48,9 +52,10 @@ pub fn compare_saved(old: &CaseResult, new: &CaseResult, metric: Metric) -> Comp
     };
     let margin = Z_95 * drift;
     let both_at_floor = old.has(Flag::AtFloor) && new.has(Flag::AtFloor);
-    // The interval is never narrow enough for *same*, which promises 1%.
     let verdict = match change {
-        _ if both_at_floor || change.abs() <= margin => Verdict::Unclear,
+        _ if both_at_floor => Verdict::Unclear,
+        _ if change.abs() <= margin && change.abs() + margin <= SAME_WITHIN => Verdict::Same,
+        _ if change.abs() <= Z_CHANGE * drift => Verdict::Unclear,
         0.0.. => Verdict::Slower,
         _ => Verdict::Faster,
     };

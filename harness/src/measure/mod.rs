@@ -13,7 +13,7 @@ mod verdict;
 
 use std::time::Duration;
 
-pub use alone::measure;
+pub use alone::{PASSES, Passes, measure};
 pub use baseline::{compare_counts, compare_saved, confirm, is_regression, per_item};
 pub use describe::{Timings, compare_timings};
 pub use interleaved::compare;

@@ -83,7 +83,7 @@ impl<'a, W: Workload> Bench<'a, W> {
 
         let second = self.read(side, 1, true)?;
         series.call_time = second.time;
-        if second.time > SLOW_CALL {
+        if series.is_slow() {
             series.count_allocations(second, Reading::default(), 1);
             series.first_call_slow = first > SLOW_FIRST_CALL * second.time;
             series.very_slow = second.time > VERY_SLOW_CALL;
@@ -199,6 +199,10 @@ impl Series {
         let (full, empty) = (full.allocations, empty.allocations);
         self.allocs = full.count.saturating_sub(empty.count) as f64 / calls as f64;
         self.alloc_bytes = full.bytes.saturating_sub(empty.bytes) as f64 / calls as f64;
+    }
+
+    pub fn is_slow(&self) -> bool {
+        self.call_time > SLOW_CALL
     }
 
     pub fn overhead(&self) -> f64 {

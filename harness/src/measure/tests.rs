@@ -318,8 +318,31 @@ fn a_saved_run_allows_for_the_machine_and_for_items() {
         ..alone(10, |_| 10_000.0)
     };
     let verdict = |new| compare_saved(&old, new, Metric::Time).verdict;
-    assert_eq!([verdict(&loaded), verdict(&doubled)], [Verdict::Unclear; 2]);
+    assert_eq!([verdict(&loaded), verdict(&doubled)], [Verdict::Same; 2]);
     assert_eq!(verdict(&alone(11, |_| 5_750.0)), Verdict::Slower);
+}
+
+#[test]
+fn a_case_that_moves_between_its_passes_is_unclear() {
+    let in_passes = |costs: [f64; PASSES]| {
+        let (machine, cost) = (Simulated::new(3), Cell::new(costs[0]));
+        let mut work = bodies(&machine, |_, _| cost.get());
+        let Ok(mut passes) = Passes::start(&mut work, &Plan::default(), &machine);
+        for later in &costs[1..] {
+            machine.sleep(1e9);
+            cost.set(*later);
+            let Ok(()) = passes.add(&mut work, &machine);
+        }
+        passes.result()
+    };
+    let old = in_passes([5_000.0; PASSES]);
+    let verdict = |costs| compare_saved(&old, &in_passes(costs), Metric::Time).verdict;
+    assert_eq!(verdict([5_000.0; PASSES]), Verdict::Same);
+    assert_eq!(verdict([5_750.0; PASSES]), Verdict::Slower);
+    assert_eq!(
+        verdict([5_000.0, 6_500.0, 5_750.0, 6_500.0, 5_000.0]),
+        Verdict::Unclear
+    );
 }
 
 #[test]

@@ -122,7 +122,14 @@ fn sentence(result: &CaseResult, first: &CaseResult) -> Option<String> {
         verdict @ (Verdict::Faster | Verdict::Slower) => {
             format!("{name} is {amount}{verdict} than {baseline}")
         }
-        Verdict::Same => format!("{name} is the same as {baseline}, within 1%"),
+        Verdict::Same => {
+            let ends = comparison.ratio_ci.into_iter().flatten();
+            let percent = ends
+                .map(|end| end.ln().abs() * 100.0)
+                .fold(1.0, f64::max)
+                .ceil();
+            format!("{name} is the same as {baseline}, within {percent}%")
+        }
         Verdict::Unclear => {
             format!("{name} against {baseline} is unclear: no difference shown, and none ruled out")
         }

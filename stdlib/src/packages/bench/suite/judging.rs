@@ -1,6 +1,6 @@
 //! Measures one case of a suite: alone, against a saved result, or interleaved with its old self.
 
-use kiwi_harness::measure::{self as engine, Meter, Plan, ThisMachine, Workload};
+use kiwi_harness::measure::{self as engine, Meter, Passes, Plan, ThisMachine, Workload};
 use kiwi_harness::record::{CaseResult, Comparison};
 use kiwi_lang::Error;
 
@@ -15,23 +15,14 @@ pub(super) struct Fault {
 }
 
 /// Cases of different files; the last one is the new side.
-struct Sides<'s>(Vec<(&'s mut Script, Subject)>);
+struct Sides<'s>(Vec<(&'s mut Script, &'s mut Subject)>);
 
-impl<'s> Sides<'s> {
-    fn new(sides: Vec<(&'s mut Script, &Case)>) -> Result<Self, Fault> {
-        let count = sides.len();
-        let prepared = sides.into_iter().enumerate().map(|(side, (script, case))| {
-            match script.with(|interp| Subject::new(interp, case.clone(), true)) {
-                Ok(subject) => Ok((script, subject)),
-                Err(error) => Err(Fault {
-                    error,
-                    is_old: side + 1 < count,
-                }),
-            }
-        });
-        prepared.collect::<Result<_, _>>().map(Self)
-    }
+fn prepare(script: &mut Script, case: &Case, is_old: bool) -> Result<Subject, Fault> {
+    let subject = script.with(|interp| Subject::new(interp, case.clone(), true));
+    subject.map_err(|error| Fault { error, is_old })
+}
 
+impl Sides<'_> {
     fn blame(&self, side: usize, outcome: Result<(), Error>) -> Result<(), Fault> {
         outcome.map_err(|error| Fault {
             error,
@@ -70,20 +61,52 @@ impl Workload for Sides<'_> {
     }
 }
 
-pub(super) fn alone(script: &mut Script, case: &Case, plan: &Plan) -> Result<CaseResult, Fault> {
-    let mut sides = Sides::new(vec![(script, case)])?;
-    let figures = engine::measure(&mut sides, plan, &ThisMachine::default())?;
-    Ok(sides.0[0].1.labelled(figures))
+/// A case that is measured alone, one pass at a time.
+pub(super) struct Alone {
+    subject: Subject,
+    passes: Passes,
 }
 
+impl Alone {
+    /// Makes the first pass.
+    pub fn start(script: &mut Script, case: &Case, plan: &Plan) -> Result<Self, Fault> {
+        let mut subject = prepare(script, case, false)?;
+        let mut sides = Sides(vec![(script, &mut subject)]);
+        let passes = Passes::start(&mut sides, plan, &ThisMachine::default())?;
+        Ok(Self { subject, passes })
+    }
+
+    pub fn add_pass(&mut self, script: &mut Script) -> Result<(), Fault> {
+        let mut sides = Sides(vec![(script, &mut self.subject)]);
+        self.passes.add(&mut sides, &ThisMachine::default())
+    }
+
+    pub fn result(&self) -> CaseResult {
+        self.subject.labelled(self.passes.result())
+    }
+}
+
+fn measure_again(script: &mut Script, case: &Case, plan: &Plan) -> Result<CaseResult, Fault> {
+    let mut subject = prepare(script, case, false)?;
+    let mut sides = Sides(vec![(script, &mut subject)]);
+    let figures = engine::measure(&mut sides, plan, &ThisMachine::default())?;
+    Ok(subject.labelled(figures))
+}
+
+/// Judges `measured`, and measures the case again if that would fail the gate.
 pub(super) fn against_saved(
     script: &mut Script,
     case: &Case,
     plan: &Plan,
     saved: &CaseResult,
+    measured: CaseResult,
 ) -> Result<CaseResult, Fault> {
+    let mut first = Some(measured);
     engine::confirm(&plan.gate, || {
-        let result = alone(script, case, plan)?;
+        let result = match first.take() {
+            Some(result) => result,
+            None => measure_again(script, case, plan)?,
+        };
         let comparison = engine::compare_saved(saved, &result, plan.gate.metric);
         Ok(CaseResult {
             comparison: Some(comparison),
@@ -94,11 +117,13 @@ pub(super) fn against_saved(
 
 /// Gives the old side's result, then the new side's.
 pub(super) fn interleaved(
-    old: (&mut Script, &Case),
-    new: (&mut Script, &Case),
+    (old_script, old_case): (&mut Script, &Case),
+    (new_script, new_case): (&mut Script, &Case),
     plan: &Plan,
 ) -> Result<[CaseResult; 2], Fault> {
-    let mut sides = Sides::new(vec![old, new])?;
+    let mut old = prepare(old_script, old_case, true)?;
+    let mut new = prepare(new_script, new_case, false)?;
+    let mut sides = Sides(vec![(old_script, &mut old), (new_script, &mut new)]);
     let mut old_result = CaseResult::default();
     let new_result = engine::confirm(&plan.gate, || {
         let mut figures = engine::compare(&mut sides, 2, plan, &ThisMachine::default())?;

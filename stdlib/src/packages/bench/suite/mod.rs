@@ -38,6 +38,8 @@ pub struct Settings {
     /// Finds the cases and measures nothing.
     pub list: bool,
     pub quick: bool,
+    /// The cases take turns pass by pass, to show the drift that a saved run is judged with.
+    pub separate_passes: bool,
     /// What is set here overrides the cases' own options.
     pub plan: Plan,
     pub old: Option<Old>,

@@ -1,23 +1,20 @@
 //! Walks a suite's files and their offers, and gathers the results into a run.
 
+mod measuring;
 mod old_cases;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
-use std::time::Duration;
 
-use kiwi_harness::measure::Plan;
-use kiwi_harness::record::{Basis, CaseResult, Comparison, Run, Status, Verdict, add_growth};
+use kiwi_harness::record::{Basis, CaseResult, Run, Status, add_growth};
 use kiwi_lang::interrupt;
 
 use super::discovery::{self, portable_name, repository_root};
-use super::judging::{self, Fault};
 use super::old_side::{OldSide, Trees};
 use super::script::{Script, describe};
 use super::{Context, Observer, OldSource, Settings};
 use crate::packages::bench::case::Case;
 
-const QUICK_TIME: Duration = Duration::from_millis(5);
 /// The name of the row for a file that fails outside its cases.
 const WHOLE_FILE: &str = "(file)";
 
@@ -130,6 +127,12 @@ struct File {
     results: Vec<CaseResult>,
 }
 
+impl File {
+    fn id_of(&self, case: &Case) -> String {
+        format!("{}/{}", self.name, case.name)
+    }
+}
+
 impl Runner<'_> {
     fn run_file(&mut self, index: usize, path: &Path) -> Vec<CaseResult> {
         let name = portable_name(path, self.root);
@@ -209,26 +212,19 @@ impl Runner<'_> {
                     .collect::<Vec<_>>(),
             );
         }
-        for case in open.into_iter().take_while(|_| !interrupt::is_requested()) {
-            let result = match case.options.reason_to_skip(stages) {
-                Some(reason) => case.skipped(reason),
-                None if self.settings.list => CaseResult {
-                    name: case.name.clone(),
-                    ..CaseResult::default()
-                },
-                None => match self.measure(file, case) {
-                    Ok(result) => result,
-                    Err(_) if interrupt::is_requested() => break,
-                    Err(fault) => {
-                        CaseResult::unmeasured(&case.name, Status::Failed, describe(&fault.error))
-                    }
-                },
-            };
-            file.results.retain(|earlier| earlier.name != case.name);
-            file.results.push(CaseResult {
-                file: Some(file.name.clone()),
-                ..result
-            });
+        let at_once = if self.settings.separate_passes {
+            open.len().max(1)
+        } else {
+            1
+        };
+        for group in open.chunks(at_once) {
+            for result in self.measure_group(file, group, stages) {
+                file.results.retain(|earlier| earlier.name != result.name);
+                file.results.push(CaseResult {
+                    file: Some(file.name.clone()),
+                    ..result
+                });
+            }
         }
         add_growth(&mut file.results);
         let result_of = |case: &&Case| file.results.iter().find(|result| result.name == case.name);
@@ -241,7 +237,7 @@ impl Runner<'_> {
     }
 
     fn choose(&mut self, file: &mut File, case: &Case) -> bool {
-        let id = format!("{}/{}", file.name, case.name);
+        let id = file.id_of(case);
         let selection = &self.settings.selection;
         let matches = selection.matches(&id);
         self.tally.new.insert(id);
@@ -251,61 +247,6 @@ impl Runner<'_> {
         let next = file.families.len();
         let position = file.index + *file.families.entry(case.family.clone()).or_insert(next);
         selection.shard.is_none_or(|shard| shard.holds(position))
-    }
-
-    fn plan(&self, case: &Case) -> Plan {
-        let (given, own) = (self.settings.plan, case.options.plan);
-        let (time, samples) = match self.settings.quick {
-            true => (Some(QUICK_TIME), Some(1)),
-            false => (own.time, own.samples),
-        };
-        Plan {
-            time: given.time.or(time),
-            samples: given.samples.or(samples),
-            batch: own.batch,
-            gate: given.gate,
-        }
-    }
-
-    fn measure(&self, file: &mut File, case: &Case) -> Result<CaseResult, Fault> {
-        let (id, plan) = (format!("{}/{}", file.name, case.name), self.plan(case));
-        self.observer.case_started(&id);
-        if let Some(saved) = self.saved_result(&file.name, &case.name) {
-            return judging::against_saved(&mut file.script, case, &plan, saved);
-        }
-        if let Some(old) = &mut file.old
-            && let Some(old_case) = old
-                .case(&case.name)
-                .filter(|it| it.options.skip.is_none())
-                .cloned()
-        {
-            match judging::interleaved(
-                (&mut old.script, &old_case),
-                (&mut file.script, case),
-                &plan,
-            ) {
-                Ok([old_result, result]) => {
-                    old.results.insert(case.name.clone(), old_result);
-                    return Ok(result);
-                }
-                Err(fault) if fault.is_old && !interrupt::is_requested() => {
-                    let cause = describe(&fault.error);
-                    self.observer.warn(&format!(
-                        "{id} fails on the old side, so it counts as added: {cause}"
-                    ));
-                }
-                Err(fault) => return Err(fault),
-            }
-        }
-        let comparison = self
-            .settings
-            .old
-            .as_ref()
-            .map(|_| Comparison::bare(Verdict::Added));
-        Ok(CaseResult {
-            comparison,
-            ..judging::alone(&mut file.script, case, &plan)?
-        })
     }
 
     /// A run with no results is wrong usage, unless its cases all fell to other shards.
