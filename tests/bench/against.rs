@@ -199,19 +199,23 @@ fn the_old_side_has_its_own_version_of_a_submodule() {
 #[test]
 fn the_cpu_metric_counts_work_and_not_sleep() {
     let sleeper =
-        |rest: &str| case("waits", "2000").replace(" end end)", &format!(" end\n{rest} end)"));
+        |rest: &str| case("waits", "20000").replace(" end end)", &format!(" end\n{rest} end)"));
     let project = Project::with(&[
         ("old/a.bench.kiwi", &(sleeper("") + &case("works", "50"))),
         (
             "new/a.bench.kiwi",
-            &(sleeper("time::delay(40)") + &case("works", "2000")),
+            &(sleeper("task::sleep(200)") + &case("works", "2000")),
         ),
     ]);
-    let gate = "--bench new --against old --time 1 --samples 12 --fail-above 500% --metric cpu --format json";
+    let gate = "--bench new --against old --time 1 --samples 8 --fail-above 500% --metric cpu --format json";
     let run = project.kiwi(gate).exits(1).run();
     let regressed: Vec<&str> = run
         .regressions()
         .map(|result| result.name.as_str())
         .collect();
     assert_eq!(regressed, ["works"]);
+    assert!(
+        run.results[0].median >= Some(199.0),
+        "the case did not sleep"
+    );
 }

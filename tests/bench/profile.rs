@@ -88,3 +88,12 @@ fn an_interrupted_script_gets_its_profile() {
         .warns("Profile of p.kiwi")
         .warns("endless");
 }
+
+#[test]
+fn parsing_has_a_row_that_says_what_it_is() {
+    let project = Project::with(&[("long.kiwi", &"x = [1, 2, 3]\n".repeat(2_000))]);
+    project
+        .kiwi("--profile long.kiwi")
+        .exits(0)
+        .warns("<loading>");
+}

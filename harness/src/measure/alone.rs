@@ -5,13 +5,16 @@ use std::ops::Range;
 use super::series::{Bench, ROUNDS_PER_LAYOUT, Series, net_for_ratio};
 use super::{MIN_SAMPLES, Machine, Meter, Plan, Workload};
 use crate::record::{CaseResult, Reference};
-use crate::stats::{finite, sample_stddev, trimmed_mean};
+use crate::stats::{finite, median, trimmed_mean};
 
 /// More buys nothing: the machine's own speed drifts further than this leaves uncertain (ns).
 const DEFAULT_BUDGET: f64 = 100e6;
 /// A case's budget is spent in this many passes, which show how far it drifts.
 pub const PASSES: usize = 5;
 const ROUNDS_PER_OVERHEAD: usize = 4;
+/// The reference loop runs once more for each this much of a sample (ns), up to a limit.
+const TIME_PER_REFERENCE: f64 = 200_000.0;
+const MOST_REFERENCES: usize = 25;
 
 /// Measures side 0 of `work`. The result has no name yet.
 pub fn measure<W: Workload>(
@@ -51,7 +54,10 @@ impl Passes {
         let mut bench = Bench::new(work, machine);
         let series = bench.prepare(0, plan, budget)?;
         let usual_samples = if series.very_slow { 1 } else { MIN_SAMPLES };
-        let references = series.times.iter().map(|_| time_reference(machine));
+        let references = series
+            .times
+            .iter()
+            .map(|_| time_reference(machine, &series));
         let mut passes = Self {
             references: references.collect(),
             series,
@@ -91,7 +97,7 @@ impl Passes {
                 bench.sample_overhead(series)?;
             }
             bench.sample(series)?;
-            self.references.push(time_reference(bench.machine));
+            self.references.push(time_reference(bench.machine, series));
         }
         self.ranges.push(first..series.times.len());
         self.spent += bench.elapsed();
@@ -117,13 +123,21 @@ impl Passes {
         let passes: Vec<f64> = self.ranges.iter().cloned().filter_map(log_ratio).collect();
         Some(Reference {
             log_ratio: finite(log_ratio(0..times.len())?)?,
-            drift: finite(sample_stddev(&passes))?,
+            // The ratio shrugs off one disturbed pass, so its drift must too.
+            drift: finite(trimmed_mean(&passes).error * (passes.len() as f64).sqrt())?,
         })
     }
 }
 
-fn time_reference(machine: &dyn Machine) -> f64 {
-    let mut meter = Meter::new(machine, false);
-    meter.time(|| machine.run_reference());
-    meter.reading.time
+/// Long samples are few, and leave the caches cold, so one run of the loop would not do for them.
+fn time_reference(machine: &dyn Machine, series: &Series) -> f64 {
+    let sample_time = series.call_time * series.batch as f64;
+    let runs = ((sample_time / TIME_PER_REFERENCE) as usize).clamp(1, MOST_REFERENCES);
+    let mut times = [0.0; MOST_REFERENCES];
+    for time in &mut times[..runs] {
+        let mut meter = Meter::new(machine, false);
+        meter.time(|| machine.run_reference());
+        *time = meter.reading.time;
+    }
+    median(&mut times[..runs])
 }

@@ -16,18 +16,21 @@ struct Simulated {
     sleeps: Cell<u64>,
     random: RefCell<fastrand::Rng>,
     loaded_from: f64,
+    /// Long work slows the next run of the reference loop.
+    is_cold: Cell<bool>,
 }
 
 impl Simulated {
     fn new(seed: u64) -> Self {
         let random = RefCell::new(fastrand::Rng::with_seed(seed));
-        let (wall, cpu, sleeps) = Default::default();
+        let (wall, cpu, sleeps, is_cold) = Default::default();
         Self {
             wall,
             cpu,
             sleeps,
             random,
             loaded_from: f64::MAX,
+            is_cold,
         }
     }
 
@@ -51,6 +54,7 @@ impl Simulated {
         } else {
             0.0
         };
+        self.is_cold.set(self.is_cold.get() || nanos > 1e6);
         let spent = nanos * load * (0.98 + 0.04 * self.chance()) + interrupt;
         self.cpu.set(self.cpu.get() + spent);
         self.wall.set(self.wall.get() + spent + preemption);
@@ -80,7 +84,12 @@ impl Machine for Simulated {
     }
 
     fn run_reference(&self) {
-        self.work(20_000.0);
+        let delay = if self.is_cold.take() {
+            self.chance()
+        } else {
+            0.0
+        };
+        self.work(20_000.0 * (1.0 + delay));
     }
 
     fn seed(&self) -> u64 {
@@ -323,6 +332,14 @@ fn a_saved_run_allows_for_the_machine_and_for_items() {
 }
 
 #[test]
+fn a_slow_case_is_judged_against_a_saved_run_despite_its_few_samples() {
+    let old = alone(1, |_| 30e6);
+    let verdict = |new| compare_saved(&old, &new, Metric::Time).verdict;
+    assert_eq!(verdict(alone(2, |_| 30e6)), Verdict::Same);
+    assert_eq!(verdict(alone(3, |_| 34.5e6)), Verdict::Slower);
+}
+
+#[test]
 fn a_case_that_moves_between_its_passes_is_unclear() {
     let in_passes = |costs: [f64; PASSES]| {
         let (machine, cost) = (Simulated::new(3), Cell::new(costs[0]));
@@ -339,6 +356,10 @@ fn a_case_that_moves_between_its_passes_is_unclear() {
     let verdict = |costs| compare_saved(&old, &in_passes(costs), Metric::Time).verdict;
     assert_eq!(verdict([5_000.0; PASSES]), Verdict::Same);
     assert_eq!(verdict([5_750.0; PASSES]), Verdict::Slower);
+    assert_eq!(
+        verdict([5_750.0, 9_000.0, 5_750.0, 5_750.0, 5_750.0]),
+        Verdict::Slower
+    );
     assert_eq!(
         verdict([5_000.0, 6_500.0, 5_750.0, 6_500.0, 5_000.0]),
         Verdict::Unclear

@@ -150,7 +150,7 @@ fn choose_column(header: &Row, body: &[Row], options: &Options) -> Result<usize,
     match (&likely[..], unreadable, &numeric[..]) {
         (&[index], ..) | (&[], Some(index), _) | (&[], None, &[index]) => Ok(index),
         _ => Err(format!(
-            "line {}: cannot tell which column holds the timings; choose one with --column: {}",
+            "line {}: cannot tell which column holds the timings; choose one with --column (in a script, `column:`): {}",
             header.line,
             names.join(", ")
         )),
@@ -230,12 +230,12 @@ fn without_header<'r>(
         .unwrap_or(first);
     Err(match could_be_one_number(row) {
         true => format!(
-            "line {}: `{}` may be one number or two; add a header line, or choose a column with --column",
+            "line {}: `{}` may be one number or two; add a header line, or choose a column with --column (in a script, `column:`)",
             row.line,
             row.cells.join(",")
         ),
         false => format!(
-            "line {} has several values and there is no header; choose a column with --column, or put a list in [brackets]",
+            "line {} has several values and there is no header; choose a column with --column (in a script, `column:`), or put a list in [brackets]",
             row.line
         ),
     })

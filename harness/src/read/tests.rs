@@ -93,7 +93,7 @@ fn names_the_line_and_the_cause() {
         ("run,time\n1,2,5\n2,3,5", "line 2 has more cells"),
         ("run,time\n1,0:02\n2,0:03", "line 2: `0:02`"),
         ("run,time\n1,2\n2,3\nTotal,5", "line 4: `Total`"),
-        ("a,b\n1,2\n3,4", "--column: a, b"),
+        ("a,b\n1,2\n3,4", "`column:`): a, b"),
         ("time,note\n1,\"open\n2,b\n3,c", "line 2: a quote"),
         ("{\"results\": [", "damaged"),
     ];

@@ -85,17 +85,20 @@ pub fn profile_run<T>(
     let functions = tracked
         .iter()
         .enumerate()
-        .map(|(index, it)| describe(it, memory.get(index)));
+        .map(|(index, it)| describe(index, it, memory.get(index)));
     let profile = stacks
         .take()
         .into_profile(title.into(), functions.collect(), calls(&tracked));
     Ok((outcome, profile))
 }
 
-fn describe(tracked: &Tracked, memory: Option<&Memory>) -> profile::Function {
+fn describe(index: usize, tracked: &Tracked, memory: Option<&Memory>) -> profile::Function {
     let place = tracked.location.as_ref();
     profile::Function {
-        name: tracked.name.to_string(),
+        name: match index == ROOT as usize {
+            true => "<loading>".into(),
+            false => tracked.name.to_string(),
+        },
         location: place.map(|at| format!("{}:{}", at.source.name, at.source.line(at.span))),
         calls: tracked.callers.iter().map(|(_, count)| count).sum(),
         memory: memory.copied().unwrap_or_default(),
