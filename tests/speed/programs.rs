@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::process::{KIWI, command, fastest};
-use crate::{Choice, geometric_mean, name_of};
+use crate::{Choice, FOLDERS, geometric_mean, name_of};
 
 const ROUNDS: usize = 5;
 
@@ -12,7 +12,7 @@ type Ratios = [Option<f64>; 3];
 
 pub fn compare(choice: &Choice) {
     let mut all = Vec::new();
-    for folder in ["tuned", "held_out"] {
+    for folder in FOLDERS {
         let programs = choice.programs(folder, folder);
         if programs.is_empty() {
             continue;
@@ -25,6 +25,16 @@ pub fn compare(choice: &Choice) {
     if !all.is_empty() {
         print_means(&format!("\nall {:<12}", all.len()), &all);
     }
+}
+
+pub fn check(choice: &Choice) {
+let programs = FOLDERS.map(|folder| choice.programs(folder, folder)).concat();
+for program in &programs {
+let commands = [command(KIWI, &[], program), command("lua5.4", &[], program.with_extension("lua"))];
+let [kiwi, lua] = fastest(1, commands).map(|outcome| outcome.expect("the program runs").output);
+assert_eq!(kiwi, lua, "{} and its twin disagree", name_of(program));
+}
+println!("{} programs agree with their Lua twins", programs.len());
 }
 
 fn row(program: &Path) -> Ratios {

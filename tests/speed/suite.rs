@@ -1,6 +1,7 @@
 //! The speed suite: `cargo bench --bench speed [-- WORD…]` runs the parts or programs whose names hold a word.
 //!
 //! It needs `lua5.4`, `luajit` and `python3`. Parts: `tuned`, `held_out`, `library`, `profiler`, `start`.
+//! `--check` times nothing: it only requires that each program and its Lua twin print the same.
 
 mod library;
 mod process;
@@ -8,6 +9,9 @@ mod programs;
 mod surroundings;
 
 use std::path::{Path, PathBuf};
+
+/// The programs that the interpreter was tuned on, and those written afterwards.
+const FOLDERS: [&str; 2] = ["tuned", "held_out"];
 
 /// The words on the command line.
 struct Choice(Vec<String>);
@@ -51,7 +55,10 @@ fn main() {
             .filter(|word| word != "--bench")
             .collect(),
     );
-    programs::compare(&choice);
+    if choice.0 == ["--check"] {
+return programs::check(&Choice(Vec::new()));
+}
+programs::compare(&choice);
     surroundings::profiler_cost(&choice);
     library::compare(&choice);
     if choice.includes("start") {

@@ -1,7 +1,7 @@
 //! What surrounds a run: start-up, a very long file, and the profiler.
 
 use crate::process::{KIWI, command, fastest};
-use crate::{Choice, geometric_mean, name_of};
+use crate::{Choice, FOLDERS, geometric_mean, name_of};
 
 const LONG_FILE_LINES: usize = 50_000;
 
@@ -39,7 +39,7 @@ result_{n} = [1, 2, {n}]
 }
 
 pub fn profiler_cost(choice: &Choice) {
-    let programs = ["tuned", "held_out"]
+    let programs = FOLDERS
         .map(|folder| choice.programs(folder, "profiler"))
         .concat();
     let is_asked_for =
