@@ -28,13 +28,19 @@ pub fn compare(choice: &Choice) {
 }
 
 pub fn check(choice: &Choice) {
-let programs = FOLDERS.map(|folder| choice.programs(folder, folder)).concat();
-for program in &programs {
-let commands = [command(KIWI, &[], program), command("lua5.4", &[], program.with_extension("lua"))];
-let [kiwi, lua] = fastest(1, commands).map(|outcome| outcome.expect("the program runs").output);
-assert_eq!(kiwi, lua, "{} and its twin disagree", name_of(program));
-}
-println!("{} programs agree with their Lua twins", programs.len());
+    let programs = FOLDERS
+        .map(|folder| choice.programs(folder, folder))
+        .concat();
+    for program in &programs {
+        let commands = [
+            command(KIWI, &[], program),
+            command("lua5.4", &[], program.with_extension("lua")),
+        ];
+        let [kiwi, lua] =
+            fastest(1, commands).map(|outcome| outcome.expect("the program runs").output);
+        assert_eq!(kiwi, lua, "{} and its twin disagree", name_of(program));
+    }
+    println!("{} programs agree with their Lua twins", programs.len());
 }
 
 fn row(program: &Path) -> Ratios {

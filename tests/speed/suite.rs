@@ -56,9 +56,9 @@ fn main() {
             .collect(),
     );
     if choice.0 == ["--check"] {
-return programs::check(&Choice(Vec::new()));
-}
-programs::compare(&choice);
+        return programs::check(&Choice(Vec::new()));
+    }
+    programs::compare(&choice);
     surroundings::profiler_cost(&choice);
     library::compare(&choice);
     if choice.includes("start") {

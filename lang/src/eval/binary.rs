@@ -71,7 +71,8 @@ impl<S: Symbol> Operator for S {
             if unsafe { differ_by_tag(left, right) } {
                 return operators::compare(op, false, true);
             }
-        } else if op.is_comparison() && left.tag == Tag::Short && right.tag == Tag::Short {
+        } else if op.is_comparison() && (left.tag, right.tag) == (Tag::Short, Tag::Short) {
+            std::hint::cold_path();
             return operators::compare(op, u64::from_be(left.bits), u64::from_be(right.bits));
         }
         operators::on_numbers(op, left, right)

@@ -15,7 +15,10 @@ use crate::value::{Class, Closure, Native, Object, Selector, Value};
 /// Larger frames go on the heap. Slots that a function lacks are never touched, so they cost only stack.
 pub(crate) const FRAME_SLOTS: usize = 32;
 
-type Buffer = MaybeUninit<[Value; FRAME_SLOTS]>;
+/// How many locals are set to null at a time. The buffer has room for a last step that overshoots.
+const FILL_STEP: usize = 4;
+
+type Buffer = MaybeUninit<[Value; FRAME_SLOTS + FILL_STEP]>;
 
 /// Where the arguments of a call come from.
 pub(crate) trait Supply: Sized {
@@ -143,9 +146,12 @@ pub(crate) fn enter<const GIVES_RECEIVER: bool>(
     // fits the buffer. Every slot is written before the body runs, and released once.
     let outcome = unsafe {
         if count < code.frame_size {
-            for index in count..code.frame_size {
-                // Volatile, or the compiler turns these few stores into a call of `memset`.
-                frame.slot(index).write_volatile(Value::NULL);
+            let mut filled = count;
+            while filled < code.frame_size {
+                let step = frame.slot(filled).cast::<[Value; FILL_STEP]>();
+                step.write([const { Value::NULL }; FILL_STEP]);
+                // Opaque, or the compiler unrolls a loop that mostly runs once.
+                filled = std::hint::black_box(filled + FILL_STEP);
             }
             for (index, capture) in closure.captures.iter().enumerate() {
                 frame

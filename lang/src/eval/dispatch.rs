@@ -189,8 +189,12 @@ impl Interp {
     #[inline(never)]
     fn call_tracked(&mut self, native: &'static Native, arguments: &[Value]) -> Result<Value> {
         let library = self.library();
-        let index = profile::native_index(native, || library.full_name(native));
-        profile::within(index, true, || (native.call)(self, arguments))
+        let counter = self
+            .native_counters
+            .entry(std::ptr::from_ref(native).addr());
+        let counter =
+            counter.or_insert_with(|| profile::register(&library.full_name(native).into(), None));
+        counter.clone().call(|| (native.call)(self, arguments))
     }
 
     pub(crate) fn construct_general(

@@ -11,7 +11,7 @@ use super::events::Events;
 use super::globals::Globals;
 use super::methods::Selectors;
 use super::node::{Flow, Unwind};
-use super::profile::{self, Sampler, Tracked};
+use super::profile::{self, Counter, Sampler, Tracked};
 use super::scripts::Scripts;
 use super::{Arguments, Process, call};
 use crate::error::{Error, Kind, Result};
@@ -37,6 +37,8 @@ pub struct Interp {
     /// The outcome of a `return`, `break` or `next` that is on its way out of an operand.
     pub(super) jump: Option<Value>,
     pub(super) is_profiling: bool,
+    /// While profiling, by the address of the native.
+    pub(super) native_counters: HashMap<usize, Rc<Counter>>,
     pub(super) is_specialising: bool,
     pub(super) globals: Globals,
     pub(super) selectors: Selectors,
@@ -81,6 +83,7 @@ impl Interp {
             error: None,
             jump: None,
             is_profiling: false,
+            native_counters: HashMap::default(),
             is_specialising: true,
             globals: Globals::default(),
             selectors: Selectors::default(),
@@ -173,6 +176,7 @@ impl Interp {
     /// Stops tracking, and gives the functions by index.
     pub fn stop_profile(&mut self) -> Vec<Tracked> {
         self.is_profiling = false;
+        self.native_counters.clear();
         self.drop_trees();
         profile::stop()
     }

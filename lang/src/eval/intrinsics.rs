@@ -1,4 +1,5 @@
 //! The commonest built-in methods, done without an argument list when the receiver has the usual type.
+//! Like operators, they then have no row of their own in a profile.
 
 use super::Interp;
 use super::call::Operands;

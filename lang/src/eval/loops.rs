@@ -103,11 +103,61 @@ impl Node for Reentry {
     }
 }
 
+/// The numbers that a loop counts through.
+#[derive(Clone, Copy)]
+pub(crate) enum Numbers {
+    Range(AnyOperand, AnyOperand),
+    Repeat(AnyOperand),
+}
+
+impl Numbers {
+    /// The first, the last and the step; None if there are none.
+    #[inline(always)]
+    fn ends(&self, frame: Frame, vm: &mut Interp, span: Span) -> Flow<Option<(i64, i64, i64)>> {
+        let ends = match self {
+            Numbers::Repeat(count) => repetitions(count.get(frame, vm)?),
+            Numbers::Range(first, last) => {
+                let first = first.get(frame, vm)?;
+                operators::range_ends(first, last.get(frame, vm)?).map(Some)
+            }
+        };
+        vm.check(ends, span)
+    }
+}
+
+/// A `for` over a range or a `repeat`, with one variable and no `yield`.
+pub(crate) struct Count {
+    pub numbers: Numbers,
+    pub variable: Slot,
+    pub rounds: Rounds,
+}
+
+impl Node for Count {
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        let Some((mut number, last, step)) = self.numbers.ends(frame, vm, self.rounds.span)? else {
+            return self.rounds.next.eval(frame, vm);
+        };
+        let (end, mut is_first) = (last.wrapping_add(step), true);
+        self.rounds.run(
+            frame,
+            vm,
+            #[inline(always)]
+            |_| {
+                if number == end && !is_first {
+                    return Ok(false);
+                }
+                self.variable.set(frame, number.into());
+                (number, is_first) = (number.wrapping_add(step), false);
+                Ok(true)
+            },
+        )
+    }
+}
+
 /// What a `for` or `repeat` goes over.
 #[derive(Clone, Copy)]
 pub(crate) enum Domain {
-    Range(AnyOperand, AnyOperand),
-    Repeat(AnyOperand),
+    Numbers(Numbers),
     Value(AnyOperand),
 }
 
@@ -204,31 +254,31 @@ pub(crate) struct Header {
 }
 
 /// The numbers that a `repeat` counts through, if any.
-#[inline]
-fn repetitions(count: &Value) -> Result<Option<(i64, i64, i64)>> {
+#[inline(always)]
+fn repetitions(count: Value) -> Result<Option<(i64, i64, i64)>> {
     let last = count
         .as_int()
         .or(count.as_float().map(|count| count as i64));
-    let last = last.ok_or_else(|| {
-        let message = format!("`repeat` needs a number, but got {}", count.describe());
-        Error::new(Kind::Conversion, message)
-    })?;
+    let last = last.ok_or_else(move || wrong_count(count))?;
     Ok((last >= 1).then_some((1, last, 1)))
+}
+
+#[cold]
+fn wrong_count(count: Value) -> Error {
+    let message = format!("`repeat` needs a number, but got {}", count.describe());
+    Error::new(Kind::Conversion, message)
 }
 
 impl Header {
     #[inline(always)]
     fn start(&self, frame: Frame, vm: &mut Interp) -> Flow<Cursor> {
-        let counted = match &self.domain {
-            Domain::Value(source) => return source.get(frame, vm).map(Cursor::over),
-            Domain::Repeat(count) => repetitions(&count.get(frame, vm)?),
-            Domain::Range(first, last) => {
-                let first = first.get(frame, vm)?;
-                operators::range_ends(&first, &last.get(frame, vm)?).map(Some)
+        match &self.domain {
+            Domain::Value(source) => source.get(frame, vm).map(Cursor::over),
+            Domain::Numbers(numbers) => {
+                let ends = numbers.ends(frame, vm, self.span)?;
+                Ok(ends.map_or_else(|| Cursor::over(Value::NULL), Cursor::counting))
             }
-        };
-        let counted = vm.check(counted, self.span)?;
-        Ok(counted.map_or_else(|| Cursor::over(Value::NULL), Cursor::counting))
+        }
     }
 
     #[inline(always)]
@@ -257,7 +307,7 @@ impl Header {
     }
 }
 
-/// A `for` or `repeat` with no `yield` in it.
+/// Any other `for` with no `yield` in it.
 pub(crate) struct For {
     pub header: Header,
     pub rounds: Rounds,
@@ -281,33 +331,10 @@ impl For {
         )
     }
 
-    /// Counting, lists and strings keep their state in registers, which halves the cost of a round.
+    /// Lists and strings keep their state in registers, which halves the cost of a round.
     #[inline(never)]
     fn repeat(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let Header {
-            first: variable,
-            second,
-            ..
-        } = &self.header;
         let mut cursor = self.header.start(frame, vm)?;
-        if let (Some(step), None) = (cursor.source.as_int(), second) {
-            let mut number = cursor.position.raw().bits as i64;
-            let end = (cursor.extent.raw().bits as i64).wrapping_add(step);
-            let mut is_first = true;
-            return self.rounds.repeat(
-                frame,
-                vm,
-                #[inline(always)]
-                |_| {
-                    if number == end && !is_first {
-                        return Ok(false);
-                    }
-                    variable.set(frame, number.into());
-                    (number, is_first) = (number.wrapping_add(step), false);
-                    Ok(true)
-                },
-            );
-        }
         if let Some(list) = cursor.source.as_list() {
             return self.over(list.iter(), frame, vm);
         }

@@ -363,8 +363,8 @@ pub(crate) fn unary(op: UnaryOp, operand: &Value) -> Result<Value> {
 }
 
 /// The first number, the last, and the step between them.
-#[inline]
-pub(crate) fn range_ends(first: &Value, last: &Value) -> Result<(i64, i64, i64)> {
+#[inline(always)]
+pub(crate) fn range_ends(first: Value, last: Value) -> Result<(i64, i64, i64)> {
     match (first.as_int(), last.as_int()) {
         (Some(first), Some(last)) => Ok((first, last, if last < first { -1 } else { 1 })),
         (found, _) => Err(wrong_range_end(if found.is_some() { last } else { first })),
@@ -372,7 +372,7 @@ pub(crate) fn range_ends(first: &Value, last: &Value) -> Result<(i64, i64, i64)>
 }
 
 #[cold]
-fn wrong_range_end(end: &Value) -> Error {
+fn wrong_range_end(end: Value) -> Error {
     let message = format!("a range needs integer ends, but got {}", end.describe());
     let error = Error::new(Kind::Range, message);
     match end.as_float() {
@@ -381,7 +381,7 @@ fn wrong_range_end(end: &Value) -> Error {
     }
 }
 
-pub(crate) fn range(first: &Value, last: &Value) -> Result<Value> {
+pub(crate) fn range(first: Value, last: Value) -> Result<Value> {
     let (first, last, step) = range_ends(first, last)?;
     let count = usize::try_from(first.abs_diff(last)).unwrap_or(usize::MAX);
     let count = limits::check_items(count.saturating_add(1))?;

@@ -1,29 +1,29 @@
 //! What the profiler needs from a running script: its call stack and call counts.
 //!
-//! While a [`Tracker`] is installed, trees are built with nodes that report to it. Others pay nothing.
+//! While a tracker is installed, trees are built with nodes that report to it. Others pay nothing.
+//!
+//! Invariant: `TOP` is null or points to an entry on the native stack, inside a call of `within`.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::HashMap;
 
 use crate::diagnostic::Location;
-use crate::value::Native;
 
 /// A ticker sets this. The next call or return then samples the stack as it was when the tick came.
 pub static TICK: AtomicBool = AtomicBool::new(false);
 
-/// The index of the running function, for an allocator to read.
-pub static CURRENT: AtomicU32 = AtomicU32::new(0);
-
 /// The index that stands for whatever was running when tracking began.
 pub const ROOT: u32 = 0;
-const COLLECTOR: u32 = 1;
+
+/// How many callers of a function are counted without a search.
+const RECENT_CALLERS: usize = 4;
 
 thread_local! {
-    /// Null unless tracking. It owns the tracker.
-    static ACTIVE: Cell<*mut Tracker> = const { Cell::new(std::ptr::null_mut()) };
+    static TRACKER: RefCell<Option<Tracker>> = const { RefCell::new(None) };
+    static TOP: Cell<*const Entry> = const { Cell::new(std::ptr::null()) };
 }
 
 /// Is given the stack of function indexes, outermost first.
@@ -39,23 +39,26 @@ pub struct Tracked {
     pub callers: Vec<(u32, u64)>,
 }
 
-pub(crate) struct Tracker {
-    functions: Vec<Tracked>,
+/// Counts the calls of one function. Its nodes share it with the tracker.
+#[derive(Default)]
+pub(crate) struct Counter {
+    /// Back to `ROOT` once tracking has stopped, for a tree that is still running.
+    index: Cell<u32>,
+    recent: [(Cell<u32>, Cell<u64>); RECENT_CALLERS],
+    earlier: RefCell<HashMap<u32, u64>>,
+}
+
+struct Entry {
+    index: u32,
+    caller: *const Entry,
+}
+
+struct Tracker {
+    functions: Vec<(Tracked, Rc<Counter>)>,
     /// Indexes by name and the address of the place, so that a rebuilt tree keeps its row.
-    indexes: HashMap<(Rc<str>, usize), u32>,
-    natives: HashMap<usize, u32>,
-    stack: Vec<u32>,
+    indexes: HashMap<(Rc<str>, usize), usize>,
     sampler: Sampler,
-}
-
-#[inline(always)]
-fn with_tracker<T>(action: impl FnOnce(&mut Tracker) -> T) -> Option<T> {
-    // SAFETY: the pointer is null or owns a tracker, and no action calls back into this function.
-    unsafe { ACTIVE.get().as_mut() }.map(action)
-}
-
-pub(crate) fn is_active() -> bool {
-    !ACTIVE.get().is_null()
+    stack: Vec<u32>,
 }
 
 /// Returns false if tracking is already on.
@@ -63,118 +66,145 @@ pub(crate) fn start(sampler: Sampler) -> bool {
     if is_active() {
         return false;
     }
-    ACTIVE.set(Box::into_raw(Box::new(Tracker {
+    TRACKER.set(Some(Tracker {
         functions: Vec::new(),
         indexes: HashMap::default(),
-        natives: HashMap::default(),
-        stack: vec![ROOT],
         sampler,
-    })));
+        stack: Vec::new(),
+    }));
     register(&"<root>".into(), None);
-    register(&"<cycle collection>".into(), None);
-    CURRENT.store(ROOT, Relaxed);
     true
 }
 
+fn is_active() -> bool {
+    // It is borrowed while the sampler runs.
+    TRACKER.with(|tracker| tracker.try_borrow().is_ok_and(|tracker| tracker.is_some()))
+}
+
 pub(crate) fn stop() -> Vec<Tracked> {
-    let tracker = ACTIVE.replace(std::ptr::null_mut());
-    if tracker.is_null() {
-        return Vec::new();
-    }
-    // SAFETY: it came from `start`, and no longer is where others could find it.
-    unsafe { Box::from_raw(tracker) }.functions
+    let functions = TRACKER.take().map(|tracker| tracker.functions);
+    let finish = |(function, counter): (Tracked, Rc<Counter>)| {
+        counter.index.set(ROOT);
+        (0..RECENT_CALLERS).for_each(|slot| counter.replace_recent(slot, ROOT));
+        let callers = counter.earlier.take().into_iter().collect();
+        Tracked {
+            callers,
+            ..function
+        }
+    };
+    functions.into_iter().flatten().map(finish).collect()
 }
 
-/// The index of a native. It is asked for on each call, so it goes by address.
-#[inline]
-pub(crate) fn native_index(native: &Native, name: impl FnOnce() -> String) -> u32 {
-    let address = std::ptr::from_ref(native).addr();
-    let known = with_tracker(|tracker| tracker.natives.get(&address).copied());
-    known.flatten().unwrap_or_else(|| {
-        let index = register(&name().into(), None);
-        with_tracker(|tracker| tracker.natives.insert(address, index));
-        index
-    })
-}
-
-/// The index of a function.
-pub(crate) fn register(name: &Rc<str>, location: Option<Location>) -> u32 {
+pub(crate) fn register(name: &Rc<str>, location: Option<Location>) -> Rc<Counter> {
     let address = location.as_ref().map_or(0, |location| {
         location.source.text.as_ptr().addr() + location.span.start as usize
     });
-    with_tracker(|tracker| {
-        let index = tracker.indexes.entry((name.clone(), address));
-        *index.or_insert_with(|| {
-            tracker.functions.push(Tracked {
+    TRACKER.with_borrow_mut(|tracker| {
+        let Some(Tracker {
+            functions, indexes, ..
+        }) = tracker
+        else {
+            return Rc::default();
+        };
+        let index = *indexes
+            .entry((name.clone(), address))
+            .or_insert(functions.len());
+        if index == functions.len() {
+            let function = Tracked {
                 name: name.clone(),
                 location,
                 callers: Vec::new(),
-            });
-            tracker.functions.len() as u32 - 1
-        })
+            };
+            functions
+                .push_mut((function, Rc::default()))
+                .1
+                .index
+                .set(index as u32);
+        }
+        functions[index].1.clone()
     })
-    .unwrap_or(ROOT)
 }
 
-impl Tracker {
-    #[inline(always)]
-    fn sample_if_due(&mut self) {
-        if TICK.load(Relaxed) {
-            self.sample();
-        }
-    }
+/// The index of the running function, for an allocator to read.
+#[inline(always)]
+pub fn current() -> u32 {
+    // SAFETY: see the module's invariant.
+    unsafe { TOP.get().as_ref() }.map_or(ROOT, |entry| entry.index)
+}
 
-    #[cold]
-    fn sample(&mut self) {
-        (self.sampler)(&self.stack);
-        TICK.store(false, Relaxed);
-    }
-
-    #[inline(always)]
-    fn count_call(&mut self, caller: u32, callee: u32) {
-        let Some(function) = self.functions.get_mut(callee as usize) else {
+#[cold]
+#[inline(never)]
+fn sample() {
+    TRACKER.with_borrow_mut(|tracker| {
+        let Some(Tracker {
+            functions,
+            sampler,
+            stack,
+            ..
+        }) = tracker
+        else {
             return;
         };
-        match function.callers.first_mut() {
-            Some((latest, count)) if *latest == caller => *count += 1,
-            _ => count_other_caller(&mut function.callers, caller),
+        // SAFETY: see the module's invariant; an entry's caller outlives it.
+        let entries = std::iter::successors(unsafe { TOP.get().as_ref() }, |entry| unsafe {
+            entry.caller.as_ref()
+        });
+        let indexes = entries.map(|entry| entry.index);
+        stack.clear();
+        stack.extend(indexes.filter(|&index| index != ROOT && (index as usize) < functions.len()));
+        stack.push(ROOT);
+        stack.reverse();
+        sampler(stack);
+    });
+    TICK.store(false, Relaxed);
+}
+
+impl Counter {
+    #[cold]
+    #[inline(never)]
+    fn replace_recent(&self, slot: usize, new_caller: u32) {
+        let (caller, count) = &self.recent[slot];
+        if count.get() > 0 {
+            *self.earlier.borrow_mut().entry(caller.get()).or_default() += count.take();
         }
+        caller.set(new_caller);
     }
-}
 
-/// Moves the caller to the front, where the next call will most likely find it.
-#[inline(never)]
-fn count_other_caller(callers: &mut Vec<(u32, u64)>, caller: u32) {
-    let known = callers.iter().position(|&(index, _)| index == caller);
-    let position = known.unwrap_or_else(|| {
-        callers.push((caller, 0));
-        callers.len() - 1
-    });
-    callers.swap(0, position);
-    callers[0].1 += 1;
-}
-
-/// Runs `work` as function `index`. Resuming a generator is not a call.
-#[inline(always)]
-pub(crate) fn within<T>(index: u32, is_call: bool, work: impl FnOnce() -> T) -> T {
-    let caller = CURRENT.load(Relaxed);
-    with_tracker(|tracker| {
-        tracker.sample_if_due();
-        if is_call {
-            tracker.count_call(caller, index);
+    /// Counts a call of this function, then runs `work` as it.
+    #[inline(always)]
+    pub fn call<T>(&self, work: impl FnOnce() -> T) -> T {
+        let caller = current();
+        let slot = caller as usize % RECENT_CALLERS;
+        if self.recent[slot].0.get() != caller {
+            self.replace_recent(slot, caller);
         }
-        tracker.stack.push(index);
-    });
-    CURRENT.store(index, Relaxed);
-    let result = work();
-    with_tracker(|tracker| {
-        tracker.sample_if_due();
-        tracker.stack.pop();
-    });
-    CURRENT.store(caller, Relaxed);
-    result
+        self.recent[slot].1.update(|count| count + 1);
+        self.within(work)
+    }
+
+    /// Runs `work` as this function.
+    #[inline(always)]
+    pub fn within<T>(&self, work: impl FnOnce() -> T) -> T {
+        if TICK.load(Relaxed) {
+            sample();
+        }
+        let entry = Entry {
+            index: self.index.get(),
+            caller: TOP.get(),
+        };
+        TOP.set(&entry);
+        let result = work();
+        if TICK.load(Relaxed) {
+            sample();
+        }
+        TOP.set(entry.caller);
+        result
+    }
 }
 
 pub(crate) fn during_collection(collect: fn()) {
-    within(COLLECTOR, true, collect);
+    match is_active() {
+        true => register(&"<cycle collection>".into(), None).call(collect),
+        false => collect(),
+    }
 }

@@ -119,7 +119,9 @@ impl List {
         if value.is_container() && self.header.mark.get() == 0 {
             return None;
         }
-        let mut storage = self.storage.try_borrow_mut().ok()?;
+        drop(self.storage.try_borrow_mut().ok()?);
+        // SAFETY: nothing else has it borrowed.
+        let storage = unsafe { &mut *self.storage.as_ptr() };
         storage.items_mut().get_mut(index).map(std::ptr::from_mut)
     }
 

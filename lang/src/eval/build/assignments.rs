@@ -2,17 +2,18 @@
 
 use super::Builder;
 use super::expressions::evaluate_all;
-use super::shapes::{IntoSlot, Shape, Sink, with_operand};
+use super::shapes::{AsCondition, IntoSlot, Pair, Shape, Sink, with_operand};
 use crate::eval::binary;
+use crate::eval::control::Discard;
 use crate::eval::indexing;
 use crate::eval::items::{Combine, StoreIndex};
 use crate::eval::members::Member;
 use crate::eval::node::Link;
-use crate::eval::operand::{AnyOperand, Shared, Slot};
+use crate::eval::operand::{AnyOperand, Operand, Shared, Slot};
 use crate::eval::stores::{self, Assign, Guarded, Place, Update};
 use crate::source::Span;
 use crate::syntax::ast::{AssignOp, BinaryOp, Expr, ExprKind, LogicalOp, Name, UnaryOp, Variable};
-use crate::value::Value;
+use crate::value::{Tag, Value};
 
 /// A target whose parts have been evaluated.
 enum Target {
@@ -44,6 +45,22 @@ impl Builder<'_> {
         next: Option<Link>,
         span: Span,
     ) -> Link {
+        let (op, value) = match &value.kind {
+            _ if op != AssignOp::Plain || !self.vm.is_specialising => (op, value),
+            // `x = x + y` is `x += y`, which can grow a string or list in place.
+            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, right)
+                if self.is_same_place(left, target) =>
+            {
+                (AssignOp::Binary(*op), &**right)
+            }
+            _ => (op, value),
+        };
+        if op == AssignOp::Plain
+            && let Some(next) = next
+            && let Some(appending) = self.append_all(target, value, next)
+        {
+            return appending;
+        }
         match &target.kind {
             ExprKind::Variable(variable) => self.assign_variable(op, variable, value, next, span),
             ExprKind::Field(name) if let Some(this) = self.this() => {
@@ -82,6 +99,75 @@ impl Builder<'_> {
         }
     }
 
+    /// `x = x + a + "…"`. While `x` is a string this is `x += "${a}…"`, so a loop of it is not quadratic.
+    fn append_all(&mut self, target: &Expr, sum: &Expr, next: Link) -> Option<Link> {
+        let (mut first, mut parts) = (sum, Vec::new());
+        while let ExprKind::Binary(BinaryOp::Add, left, right) = &first.kind {
+            first = left;
+            parts.push(&**right);
+        }
+        let is_text =
+            |part: &&Expr| matches!(part.kind, ExprKind::Str(_) | ExprKind::Interpolation(_));
+        if !(self.is_same_place(first, target)
+            && parts.iter().any(is_text)
+            && self.vm.is_specialising)
+        {
+            return None;
+        }
+        let span = sum.span;
+        let [growing, replacing] = [self.simple_target(target)?, self.simple_target(target)?];
+        let parts: Box<[AnyOperand]> = parts
+            .into_iter()
+            .rev()
+            .map(|part| self.operand(part))
+            .collect();
+
+        let mut left = self.shape(target);
+        for &part in &parts {
+            left = Shape::Node(self.binary_value(
+                BinaryOp::Add,
+                Pair {
+                    left,
+                    right: part.into(),
+                    span,
+                },
+            ));
+        }
+        let replace = self.store(replacing, left, next);
+        let text = Shape::Node(self.interpolation(parts, span));
+        let grow = with_place!(growing, |place| self.update(
+            place,
+            binary::Add,
+            text,
+            next,
+            span
+        ));
+        let old = self.shape(target);
+        Some(with_operand!(self, old, [Slot Shared Member], |old| {
+        self.inline(move |frame, vm| if old.look::<true>(frame).tag == Tag::Str { grow } else { replace }.eval(frame, vm))
+        }))
+    }
+
+    fn is_same_place(&self, a: &Expr, b: &Expr) -> bool {
+        match (&a.kind, &b.kind) {
+            (ExprKind::Variable(a), ExprKind::Variable(b)) => a.name == b.name,
+            (ExprKind::Field(a), ExprKind::Field(b)) => a == b && self.this().is_some(),
+            _ => false,
+        }
+    }
+
+    /// A variable, or a field of `@`.
+    fn simple_target(&mut self, target: &Expr) -> Option<Target> {
+        match &target.kind {
+            ExprKind::Variable(variable) => Some(self.target(variable)),
+            ExprKind::Field(name) => Some(Target::Member(Member {
+                owner: self.this()?,
+                site: self.member_site(name, target.span),
+            })),
+            _ => None,
+        }
+    }
+
     pub(super) fn assign_variable(
         &mut self,
         op: AssignOp,
@@ -90,16 +176,6 @@ impl Builder<'_> {
         next: Option<Link>,
         span: Span,
     ) -> Link {
-        // `x = x + y` is `x += y`, which can grow a string or list in place.
-        let (op, value) = match &value.kind {
-            ExprKind::Binary(inner @ (BinaryOp::Add | BinaryOp::Subtract), left, right)
-                if op == AssignOp::Plain
-                    && matches!(&left.kind, ExprKind::Variable(read) if read.name == variable.name) =>
-            {
-                (AssignOp::Binary(*inner), &**right)
-            }
-            _ => (op, value),
-        };
         let read = |builder: &mut Self| builder.variable(variable, false);
         let target = self.target(variable);
         self.assign_target(target, &read, (op, value), next, span)
@@ -149,7 +225,7 @@ impl Builder<'_> {
             }
             (AssignOp::Binary(op), target) if !self.vm.is_specialising => {
                 let (left, right) = (read(self), self.shape(value));
-                let new = self.binary_value(op, super::shapes::Pair { left, right, span });
+                let new = self.binary_value(op, Pair { left, right, span });
                 self.store(target, Shape::Node(new), next)
             }
             (AssignOp::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract)), target) => {
@@ -161,7 +237,7 @@ impl Builder<'_> {
             }
             (AssignOp::Binary(op), target) => {
                 let (left, right) = (read(self), self.shape(value));
-                let pair = super::shapes::Pair { left, right, span };
+                let pair = Pair { left, right, span };
                 if let Target::Slot(place) = target {
                     return self.arithmetic(op, pair, IntoSlot { place, next });
                 }
@@ -188,7 +264,7 @@ impl Builder<'_> {
             (skip, assign)
         };
         let old = self.link_of(old);
-        super::shapes::AsCondition { yes, no }.accept(self, old)
+        AsCondition { yes, no }.accept(self, old)
     }
 
     fn update(
@@ -261,6 +337,13 @@ impl Builder<'_> {
             let pair = self.pair(left, right, value.span);
             return self.arithmetic(*op, pair, IntoSlot { place, next });
         }
+        if let ExprKind::Ternary(test, yes, no) = &value.kind {
+            let (yes, no) = (
+                self.assign_slot(place, yes, next),
+                self.assign_slot(place, no, next),
+            );
+            return self.branch(test, yes, no);
+        }
         let source = self.shape(value);
         self.store_slot(place, source, next)
     }
@@ -297,9 +380,7 @@ impl Builder<'_> {
                 }
             }
         });
-        next.map_or(assign, |next| {
-            self.then(crate::eval::control::Discard(assign), next)
-        })
+        next.map_or(assign, |next| self.then(Discard(assign), next))
     }
 
     fn assign_index(

@@ -127,17 +127,12 @@ impl Builder<'_> {
         self.arena.keep(site)
     }
 
-    /// A profile counts every native's calls, so it has no intrinsics.
-    fn has_intrinsics(&self) -> bool {
-        self.vm.is_specialising && !self.vm.is_profiling
-    }
-
     #[inline(never)]
     pub(super) fn method_call(&mut self, call: &ast::MethodCall, span: Span) -> Shape {
         let receiver = self.shape(&call.receiver);
         let list = self.argument_list(&call.arguments);
         let site = self.method_site(&call.name, call.name_span, span);
-        let operands = self.plain(&list).filter(|_| self.has_intrinsics());
+        let operands = self.plain(&list);
         if let ("size" | "length", Some([])) = (&*call.name, operands.as_deref()) {
             return match receiver {
                 Shape::Slot(receiver) => Shape::Size(Size { receiver, site }),
@@ -180,7 +175,7 @@ impl Builder<'_> {
     pub(super) fn is_push(&self, call: &ast::MethodCall) -> bool {
         let takes_one =
             matches!(&call.arguments[..], [only] if only.kind == ArgumentKind::Positional);
-        takes_one && matches!(&*call.name, "push" | "append" | "enqueue") && self.has_intrinsics()
+        takes_one && matches!(&*call.name, "push" | "append" | "enqueue") && self.vm.is_specialising
     }
 
     pub(super) fn push(&mut self, call: &ast::MethodCall, next: Link, span: Span) -> Link {

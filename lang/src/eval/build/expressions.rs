@@ -77,7 +77,10 @@ impl Builder<'_> {
                 let data = data.clone();
                 self.inline(move |_, _| Ok(Bytes::create(data.clone())))
             }
-            ExprKind::Interpolation(parts) => self.interpolation(parts, span),
+            ExprKind::Interpolation(parts) => {
+                let parts = self.operands(parts);
+                self.interpolation(parts, span)
+            }
             ExprKind::List(items) => {
                 let items = self.operands(items);
                 self.inline(move |frame, vm| evaluate_all(&items, frame, vm).map(Value::from))
@@ -85,7 +88,7 @@ impl Builder<'_> {
             ExprKind::Range(first, last) => {
                 let (first, last) = (self.operand(first), self.operand(last));
                 self.inline(move |frame, vm| {
-                    let range = operators::range(&first.get(frame, vm)?, &last.get(frame, vm)?);
+                    let range = operators::range(first.get(frame, vm)?, last.get(frame, vm)?);
                     vm.check(range, span)
                 })
             }
@@ -198,8 +201,7 @@ impl Builder<'_> {
         })
     }
 
-    fn interpolation(&mut self, parts: &[Expr], span: Span) -> Link {
-        let parts = self.operands(parts);
+    pub(super) fn interpolation(&mut self, parts: Box<[AnyOperand]>, span: Span) -> Link {
         self.inline(move |frame, vm| {
             vm.with_buffer(|vm, out| {
                 for part in &parts {

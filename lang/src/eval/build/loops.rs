@@ -7,7 +7,7 @@ use super::shapes::{Shape, Sink, comparing};
 use super::{Builder, End};
 use crate::eval::binary;
 use crate::eval::loops::{
-    Cursor, Domain, Endless, For, Header, Reentry, ResumableFor, Rounds, While,
+    Count, Cursor, Domain, Endless, For, Header, Numbers, Reentry, ResumableFor, Rounds, While,
 };
 use crate::eval::node::Link;
 use crate::eval::operand::{Operand, Slot};
@@ -68,7 +68,9 @@ impl Builder<'_> {
 
     pub(super) fn for_loop(&mut self, each: &ast::For, next: Link) -> Link {
         let domain = match &each.iterable.kind {
-            ExprKind::Range(first, last) => Domain::Range(self.operand(first), self.operand(last)),
+            ExprKind::Range(first, last) => {
+                Domain::Numbers(Numbers::Range(self.operand(first), self.operand(last)))
+            }
             _ => Domain::Value(self.operand(&each.iterable)),
         };
         let variables = [Some(&each.first), each.second.as_ref()];
@@ -76,7 +78,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn repeat_loop(&mut self, repeat: &ast::Repeat, next: Link) -> Link {
-        let domain = Domain::Repeat(self.operand(&repeat.count));
+        let domain = Domain::Numbers(Numbers::Repeat(self.operand(&repeat.count)));
         self.counted_loop(
             domain,
             [repeat.alias.as_ref(), None],
@@ -104,7 +106,14 @@ impl Builder<'_> {
         };
         let rounds = Rounds { body, next, span };
         if yields.is_empty() && self.vm.is_specialising {
-            return self.link(For { header, rounds });
+            return match (domain, second) {
+                (Domain::Numbers(numbers), None) => self.link(Count {
+                    numbers,
+                    variable: header.first,
+                    rounds,
+                }),
+                _ => self.link(For { header, rounds }),
+            };
         }
         let home = self.reserve(Cursor::SLOTS);
         let again = self.link(ResumableFor {

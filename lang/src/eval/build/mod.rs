@@ -149,8 +149,11 @@ impl Builder<'_> {
         if !self.vm.is_profiling {
             return entry;
         }
-        let index = profile::register(&self.prototype.title, Some(self.prototype.location()));
-        self.inline(move |frame, vm| profile::within(index, is_call, || entry.eval(frame, vm)))
+        let counter = profile::register(&self.prototype.title, Some(self.prototype.location()));
+        if is_call {
+            return self.inline(move |frame, vm| counter.call(|| entry.eval(frame, vm)));
+        }
+        self.inline(move |frame, vm| counter.within(|| entry.eval(frame, vm)))
     }
 
     /// Adds slots to the frame, and gives the index of the first.

@@ -27,6 +27,15 @@ pub(super) enum Shape {
     Node(Link),
 }
 
+impl From<AnyOperand> for Shape {
+    fn from(operand: AnyOperand) -> Shape {
+        match operand {
+            AnyOperand::Slot(slot) => Shape::Slot(slot),
+            AnyOperand::Node(node) => Shape::Node(node),
+        }
+    }
+}
+
 /// Runs `$body` with the operand in its own type if that is one of those listed, and else as a link.
 /// The compiler writes one copy of the body for each.
 macro_rules! with_operand {

@@ -8,7 +8,7 @@ use std::time::Instant;
 use kiwi_harness::allocations::{Attribution, Memory, unattributed};
 use kiwi_harness::profile::{self, Call, Profile, Stacks, Ticker};
 use kiwi_harness::report::profile_table;
-use kiwi_lang::eval::profile::{CURRENT, ROOT, TICK, Tracked};
+use kiwi_lang::eval::profile::{ROOT, TICK, Tracked, current};
 use kiwi_lang::value::Function;
 use kiwi_lang::{Error, Interp, Kind, Result, Value, natives};
 use serde_json::json;
@@ -75,7 +75,7 @@ pub fn profile_run<T>(
             "a profile is already being taken",
         ));
     }
-    let attribution = Attribution::start(|| CURRENT.load(Relaxed) as usize);
+    let attribution = Attribution::start(|| current() as usize);
     let outcome = work(interp);
     let memory = attribution.map(Attribution::finish).unwrap_or_default();
     let tracked = interp.stop_profile();
