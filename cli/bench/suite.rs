@@ -72,7 +72,7 @@ pub(super) fn run(command: &Command) -> Outcome {
     let run = run?;
     if interrupt::is_requested() {
         delivery.without_file().deliver(&run)?;
-        warn("interrupted: these are the cases that had finished, and nothing was saved");
+        warn("interrupted: this is what had been measured, and nothing was saved");
         return Ok(INTERRUPTED);
     }
     if args.list {

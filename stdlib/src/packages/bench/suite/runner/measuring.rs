@@ -13,6 +13,10 @@ use crate::packages::bench::suite::script::describe;
 
 const QUICK_TIME: Duration = Duration::from_millis(5);
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "there is one for each case, and both are large"
+)]
 enum Progress {
     Done(CaseResult),
     Underway(Alone),
