@@ -2,10 +2,9 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::c_void;
-use std::io::Write;
 
 use kiwi_harness::allocations::Counting;
-use kiwi_lang::host::{Host, SystemHost};
+use kiwi_lang::host::out_of_memory;
 use libmimalloc_sys as mi;
 
 #[global_allocator]
@@ -54,12 +53,4 @@ fn or_exit(block: *mut c_void) -> *mut u8 {
         out_of_memory();
     }
     block.cast()
-}
-
-/// Rust would abort, which loses buffered output and looks like a crash.
-#[cold]
-fn out_of_memory() -> ! {
-    let _ = SystemHost.flush();
-    let _ = std::io::stderr().write_all(b"error: out of memory\n");
-    std::process::exit(crate::FAILURE.into())
 }

@@ -20,9 +20,11 @@ const WRONG_USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {
-    let options = Options::read();
-    watch_for_ctrl_c();
-    ExitCode::from(stack::run(|| run(options)))
+    // The stack comes first: under a cap on address space, the allocator would reserve its room.
+    ExitCode::from(stack::run(|| {
+        watch_for_ctrl_c();
+        run(Options::read())
+    }))
 }
 
 fn run(options: Options) -> u8 {
@@ -57,6 +59,21 @@ fn watch_for_ctrl_c() {
         unsafe { signal_hook::low_level::register(signal_hook::consts::SIGINT, on_signal) };
     // Without the handler, Ctrl-C still ends the process.
     drop(registered);
+    #[cfg(unix)]
+    let_ctrl_c_end_system_calls();
+}
+
+/// The handler is installed with `SA_RESTART`, under which `input()` would go on waiting for Enter.
+#[cfg(unix)]
+fn let_ctrl_c_end_system_calls() {
+    // SAFETY: all zeros is a valid `sigaction`, and the one put back differs from the current in one flag.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        if libc::sigaction(libc::SIGINT, std::ptr::null(), &mut action) == 0 {
+            action.sa_flags &= !libc::SA_RESTART;
+            libc::sigaction(libc::SIGINT, &action, std::ptr::null_mut());
+        }
+    }
 }
 
 /// Writes out what a run has printed, shows its error if it has one, and gives the exit status.

@@ -1,8 +1,10 @@
 //! The interpreter's way to the outside: standard streams and source files.
 
-use std::cell::RefCell;
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::cell::{Cell, RefCell};
+use std::io::{self, BufRead, BufWriter, IsTerminal, Stdout, Write};
 use std::path::Path;
+
+use crate::{interrupt, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -20,9 +22,7 @@ pub trait Host {
 
     /// One line of input with its ending, or an empty string at the end of input.
     fn read_line(&self) -> io::Result<String> {
-        let mut line = String::new();
-        io::stdin().read_line(&mut line)?;
-        Ok(line)
+        read_line_until_interrupted(&mut io::stdin().lock())
     }
 
     fn read_source(&self, path: &Path) -> io::Result<String> {
@@ -30,11 +30,33 @@ pub trait Host {
     }
 }
 
+/// `BufRead::read_line` would go on waiting after Ctrl-C, and would take a line of any length.
+fn read_line_until_interrupted(input: &mut impl BufRead) -> io::Result<String> {
+    let mut line = Vec::new();
+    while !line.ends_with(b"\n") && !interrupt::is_requested() {
+        let available = match input.fill_buf() {
+            Ok([]) => break,
+            Ok(bytes) => bytes,
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+            Err(cause) => return Err(cause),
+        };
+        let newline = available.iter().position(|&byte| byte == b'\n');
+        let length = newline.map_or(available.len(), |index| index + 1);
+        if line.len() + length > limits::MAX_BYTES {
+            return Err(io::Error::other("the line is too long for a string"));
+        }
+        line.extend_from_slice(&available[..length]);
+        input.consume(length);
+    }
+    String::from_utf8(line).map_err(|_| io::Error::other("it is not valid UTF-8"))
+}
+
 /// The process's own streams. Output to a pipe or file is buffered, so flush before the process ends.
 pub struct SystemHost;
 
 thread_local! {
     static STDOUT: RefCell<BufWriter<Stdout>> = RefCell::new(BufWriter::new(io::stdout()));
+    static HAS_WRITTEN: Cell<bool> = const { Cell::new(false) };
     static STDOUT_IS_TERMINAL: bool = io::stdout().is_terminal();
 }
 
@@ -45,7 +67,10 @@ impl Host for SystemHost {
             self.flush()?;
             return io::stderr().write_all(text.as_bytes());
         }
-        STDOUT.with_borrow_mut(|out| out.write_all(text.as_bytes()))?;
+        STDOUT.with_borrow_mut(|out| {
+            HAS_WRITTEN.set(true);
+            out.write_all(text.as_bytes())
+        })?;
         if self.is_terminal(Stream::Out) {
             self.flush()?;
         }
@@ -53,6 +78,10 @@ impl Host for SystemHost {
     }
 
     fn flush(&self) -> io::Result<()> {
+        // Making the buffer takes memory, and `out_of_memory` would then wait for itself forever.
+        if !HAS_WRITTEN.get() {
+            return Ok(());
+        }
         // Already borrowed if memory ran out in the middle of a write.
         STDOUT.with(|out| out.try_borrow_mut().map_or(Ok(()), |mut out| out.flush()))
     }
@@ -63,4 +92,12 @@ impl Host for SystemHost {
             Stream::Err => io::stderr().is_terminal(),
         }
     }
+}
+
+/// Ends the process with status 1. Rust would abort, which loses buffered output and looks like a crash.
+#[cold]
+pub fn out_of_memory() -> ! {
+    let _ = SystemHost.flush();
+    let _ = io::stderr().write_all(b"error: out of memory\n");
+    std::process::exit(1)
 }

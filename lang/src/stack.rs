@@ -5,6 +5,8 @@ use std::cell::Cell;
 use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
+use crate::host::out_of_memory;
+
 /// Unoptimised frames are several times larger.
 const SCALE: usize = if cfg!(debug_assertions) { 8 } else { 1 };
 
@@ -32,9 +34,7 @@ pub fn is_low() -> bool {
 }
 
 fn allocate() -> (DefaultStack, usize) {
-    let stack = DefaultStack::new(FOR_CALLS + RESERVE).unwrap_or_else(|_| {
-        std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; FOR_CALLS + RESERVE]>())
-    });
+    let stack = DefaultStack::new(FOR_CALLS + RESERVE).unwrap_or_else(|_| out_of_memory());
     let limit = stack.base().get() - FOR_CALLS;
     (stack, limit)
 }

@@ -74,6 +74,7 @@ fn out_of_range(target: &Value, index: &Value) -> Error {
             "indexes do not count from the end; the last {part} is at {}",
             size - 1
         ),
+        (_, 1) => format!("its only {part} is at index 0"),
         _ => format!(
             "the first {part} is at index 0, and the last at {}",
             size - 1

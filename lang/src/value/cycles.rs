@@ -8,19 +8,25 @@ use std::mem::ManuallyDrop;
 
 use super::heap::{Counted, Header};
 use super::raw::{Raw, Tag};
-use super::{Class, Closure, List, Map, Object, SharedCell, Value, Wrapper};
+use super::{Class, Closure, List, Map, Object, SharedCell, Value, View, Wrapper};
 use crate::eval::{Generator, profile};
 
 /// In a header's mark: reached in this collection and not yet known to be alive.
 /// The bits below it hold a suspect's position, from 1.
 const CANDIDATE: u32 = 1 << 31;
 
-/// The fewest new suspects that start a collection. Small, so that garbage is still in the cache.
-const MIN_BATCH: usize = 500;
+/// How many new suspects usually start a collection. Small, so that garbage is still in the cache.
+const USUAL_BATCH: usize = 500;
+
+/// Smaller, because nothing is known yet of how much each cycle holds.
+const FIRST_BATCH: usize = 16;
+
+/// Heavy cycles are collected sooner, so that about this many bytes of them wait.
+const GARBAGE_ALLOWANCE: usize = 8 << 20;
 
 thread_local! {
     static SUSPECTS: RefCell<ManuallyDrop<Vec<Raw>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
-    static THRESHOLD: Cell<usize> = const { Cell::new(MIN_BATCH) };
+    static THRESHOLD: Cell<usize> = const { Cell::new(FIRST_BATCH) };
 }
 
 /// What the collector needs from a container.
@@ -122,14 +128,17 @@ fn each_child(container: Raw, mut visit: impl FnMut(Raw)) -> usize {
 /// Frees every cycle that nothing else refers to.
 pub fn collect() {
     let mut reached = SUSPECTS.with_borrow(|suspects| suspects.to_vec());
+    let suspected = reached.len();
     subtract_inner_references(&mut reached);
     let live_work = restore_the_living(&reached);
     reached.retain(|&container| set_candidate(container, false));
-    free_garbage(&reached);
+    let freed_bytes = free_garbage(&reached);
 
-    // Waiting in proportion to what must be scanned again keeps the total cost linear.
     let survivors = SUSPECTS.with_borrow(|suspects| suspects.len());
-    THRESHOLD.set(survivors + MIN_BATCH.max(live_work / 2));
+    let bytes_each = freed_bytes / (suspected - survivors).max(1);
+    let batch = USUAL_BATCH.min(GARBAGE_ALLOWANCE / bytes_each.max(1));
+    // Waiting in proportion to what must be scanned again keeps the total cost linear.
+    THRESHOLD.set(survivors + batch.max(live_work / 2));
 }
 
 /// Extends the list to all that it reaches. Afterwards a count above zero is a reference from outside.
@@ -169,9 +178,26 @@ fn restore_the_living(reached: &[Raw]) -> usize {
     work
 }
 
-fn free_garbage(garbage: &[Raw]) {
+/// Roughly the memory that goes when a value is dropped, not counting containers.
+fn weight(value: &Value) -> usize {
+    let length = match value.view() {
+        View::Str(text) if value.is_unique() => text.len(),
+        View::Bytes(bytes) if value.is_unique() => bytes.data().len(),
+        _ => 0,
+    };
+    size_of::<Value>() + length
+}
+
+/// Returns roughly how many bytes it freed.
+fn free_garbage(garbage: &[Raw]) -> usize {
+    let mut bytes = 0;
     for &container in garbage {
-        each_child(container, |child| adjust_count(child, 1));
+        with_container!(container, |container| container.trace(&mut |value| {
+            match value.raw().is_container() {
+                true => adjust_count(value.raw(), 1),
+                false => bytes += weight(value),
+            }
+        }));
     }
     // SAFETY: all are still alive, and these references keep them so until all are severed.
     let held: Vec<Value> = garbage
@@ -181,4 +207,5 @@ fn free_garbage(garbage: &[Raw]) {
     for container in &held {
         with_container!(container.raw(), |container| container.sever());
     }
+    bytes
 }

@@ -1,0 +1,12 @@
+//! Nothing a script does may end in a panic, a signal, a hang or lost output.
+
+mod cycles;
+mod deep_values;
+#[cfg(unix)]
+mod interrupts;
+mod meddling;
+mod output;
+mod recursion;
+mod run;
+mod sizes;
+mod source;
