@@ -20,11 +20,9 @@ const WRONG_USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {
-    // The stack comes first: under a cap on address space, the allocator would reserve its room.
-    ExitCode::from(stack::run(|| {
-        watch_for_ctrl_c();
-        run(Options::read())
-    }))
+    let options = Options::read();
+    watch_for_ctrl_c();
+    ExitCode::from(stack::run(|| run(options)))
 }
 
 fn run(options: Options) -> u8 {

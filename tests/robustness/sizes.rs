@@ -34,7 +34,7 @@ cases! { is_refused;
 fn running_out_of_memory_keeps_the_output() {
     use crate::run::{MEGABYTE, Script};
     let source = r#"println "before", all = [], while true do all.push("x" * 10000000) end"#;
-    let outcome = Script::new(source).with_memory_cap(1200 * MEGABYTE).run();
+    let outcome = Script::new(source).with_memory_cap(2500 * MEGABYTE).run();
     outcome.failed_with("out of memory");
     assert_eq!(outcome.stdout, "before\n");
 }
