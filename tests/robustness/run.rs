@@ -75,7 +75,6 @@ impl Script {
     }
 
     /// Starts it, lets `interact` work with it, and waits for its end.
-    #[expect(clippy::zombie_processes, reason = "`wait4` waits for it")]
     pub fn run_while(mut self, interact: impl FnOnce(&mut Child)) -> Outcome {
         let mut child = self.command.spawn().unwrap();
         let (finished, watched) = mpsc::channel::<()>();
