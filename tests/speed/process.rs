@@ -27,8 +27,9 @@ pub fn run(command: &mut Command) -> Option<Outcome> {
     let start = Instant::now();
     let spawned = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
     let mut child = spawned.unwrap_or_else(|cause| panic!("cannot start {command:?}: {cause}"));
-    let output = read_to_string(child.stdout.take()?).ok()?;
+    let output = child.stdout.take().map(read_to_string);
     let ended = child.wait4().ok()?;
+    let output = output?.ok()?;
     ended.status.success().then(|| Outcome {
         milliseconds: start.elapsed().as_secs_f64() * 1e3,
         peak_megabytes: ended.rusage.maxrss as f64 / 1e6,

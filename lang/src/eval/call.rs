@@ -142,12 +142,12 @@ pub(crate) fn enter<const GIVES_RECEIVER: bool>(
     let frame = Frame(buffer.as_mut_ptr().cast());
     vm.check_depth_at(frame.0.addr(), span)?;
     let count = arguments.count();
-    // SAFETY: direct code has `count <= first_capture`, and its captures end within `frame_size`, which
+    // SAFETY: direct code has `count <= first_capture`, and its captures and nulls fill `frame_size`, which
     // fits the buffer. Every slot is written before the body runs, and released once.
     let outcome = unsafe {
         if count < code.frame_size {
             let mut filled = count;
-            while filled < code.frame_size {
+            while filled < code.nulls_end {
                 let step = frame.slot(filled).cast::<[Value; FILL_STEP]>();
                 step.write([const { Value::NULL }; FILL_STEP]);
                 // Opaque, or the compiler unrolls a loop that mostly runs once.

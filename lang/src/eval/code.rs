@@ -24,6 +24,8 @@ pub(crate) struct Code {
     pub entry: Link,
     pub frame_size: usize,
     pub first_capture: usize,
+    /// The slots from here on are all captures, so they need not start as null.
+    pub nulls_end: usize,
     /// A call with fewer arguments than this writes them straight into a frame on the stack.
     pub direct_below: usize,
     /// In a generator: where it starts, then where each `yield` goes on.

@@ -127,9 +127,9 @@ impl<Target: Operand, Index: Operand, Op: Combine, Source: Operand> Action
         let target = self.target.get_after(Self::CAN_ATTEMPT, frame, vm)?;
         let index = self.index.get_after(Self::CAN_ATTEMPT, frame, vm)?;
         let value = self.source.get_after(Self::CAN_ATTEMPT, frame, vm)?;
-        // SAFETY: all are held here.
         if !Self::CAN_ATTEMPT
-            && unsafe { store_in_list::<false>(target.raw(), index.raw(), self.op, value.raw()) }
+// SAFETY: all are held here.
+&& unsafe { store_in_list::<false>(target.raw(), index.raw(), self.op, value.raw()) }
         {
             return Ok(());
         }

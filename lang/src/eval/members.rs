@@ -1,10 +1,10 @@
 //! `owner.name`: a field, a hashmap's key, a static variable or a package's member.
 
 use super::Interp;
-use super::node::{Flow, Frame};
-use super::operand::Operand;
+use super::node::{Flow, Frame, Link, Node};
+use super::operand::{AnyOperand, Operand, Slot};
 use crate::source::Span;
-use crate::value::{Class, FieldCache, Map, Object, Raw, Value, cycles};
+use crate::value::{Class, FieldCache, Map, Object, Raw, Shape, Value, cycles};
 
 /// A `.name` in the code, and where it last found that name.
 pub(crate) struct MemberSite {
@@ -168,5 +168,27 @@ impl<Owner: Operand> Operand for Member<Owner> {
             return self.site.read(owner, vm);
         }
         self.site.get(&owner, vm)
+    }
+}
+
+/// The first statements of a constructor, which give a new object its fields.
+pub(crate) struct FirstFields {
+    pub this: Slot,
+    pub shape: &'static Shape,
+    /// One for each name of the shape. None can fail.
+    pub values: Box<[AnyOperand]>,
+    /// The same statements, for an object that is not new.
+    pub one_by_one: Link,
+    pub next: Link,
+}
+
+impl Node for FirstFields {
+    #[inline(always)]
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        let value = |position: usize| self.values[position].get(frame, vm).unwrap_or_default();
+        // SAFETY: the slot keeps it alive, and no value stores to a slot.
+        let object = unsafe { self.this.peek(frame).downcast::<Object>() };
+        let is_done = object.is_some_and(|object| object.initialize(self.shape, value));
+        if is_done { self.next } else { self.one_by_one }.eval(frame, vm)
     }
 }

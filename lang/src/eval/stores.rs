@@ -266,13 +266,14 @@ pub(crate) unsafe fn update_quickly<const FAR: bool>(
         std::mem::forget(std::mem::replace(target, Value::scalar(new)));
         return true;
     }
+    if op != BinaryOp::Add {
+        return false;
+    }
+    if !FAR {
+        return target.append_short(right);
+    }
     // SAFETY: alive by the caller's word.
-    op == BinaryOp::Add
-        && if FAR {
-            append(target, unsafe { right.to_owned() })
-        } else {
-            target.append_short(right)
-        }
+    append(target, unsafe { right.to_owned() })
 }
 
 #[inline(never)]

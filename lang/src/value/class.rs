@@ -71,7 +71,7 @@ impl Class {
         let mut class = Class {
             header: Header::default(),
             methods,
-            empty_shape: EMPTY_SHAPE.with(|&shape| shape),
+            empty_shape: Shape::empty(),
             field_hint: Cell::new(0),
             overloads_equality: false,
             definition,
@@ -132,6 +132,10 @@ thread_local! {
 }
 
 impl Shape {
+    pub fn empty() -> &'static Shape {
+        EMPTY_SHAPE.with(|&shape| shape)
+    }
+
     #[inline]
     pub fn position(&self, name: &Value) -> Option<usize> {
         self.names.iter().position(|field| keys_match(field, name))

@@ -20,7 +20,7 @@ mod table;
 mod text;
 
 pub use class::Class;
-pub(crate) use class::{Definition, Selector};
+pub(crate) use class::{Definition, Selector, Shape};
 pub use convert::{FromArgument, Function, Given, IntoResult, Rest};
 pub use cycles::collect as collect_cycles;
 pub use depth::Depth;

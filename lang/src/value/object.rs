@@ -176,7 +176,6 @@ impl Object {
     }
 
     /// Adds the field that the cache remembers adding, if this object has the same shape and room for it.
-
     #[inline(always)]
     pub(crate) fn add_cached(&self, cache: &FieldCache) -> Option<*mut Value> {
         let position = cache.position.get();
@@ -193,6 +192,26 @@ impl Object {
             field.write(Value::NULL);
             Some(field)
         }
+    }
+
+    /// Gives an object with no fields those of `shape`, if it has room and just one reference, which spares it
+    /// any word to the cycle collector. `value` gives each field in turn, and must not look at the object.
+    #[inline(always)]
+    pub(crate) fn initialize(
+        &self,
+        shape: &'static Shape,
+        mut value: impl FnMut(usize) -> Value,
+    ) -> bool {
+        let count = shape.names.len();
+        if self.len() > 0 || count > self.capacity.get() as usize || self.header.refs.get() > 1 {
+            return false;
+        }
+        for position in 0..count {
+            // SAFETY: there is room, and the shape counts the fields only once all are written.
+            unsafe { self.fields.get().add(position).write(value(position)) };
+        }
+        self.shape.set(shape);
+        true
     }
 
     /// Sets or adds a field. The caller has told the cycle collector.

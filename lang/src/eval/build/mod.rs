@@ -4,6 +4,7 @@
 
 mod assignments;
 mod calls;
+mod constructors;
 mod declarations;
 mod expressions;
 mod loops;
@@ -68,7 +69,7 @@ pub(super) fn function(vm: &mut Interp, prototype: &Prototype) -> Code {
     if scope.is_generator {
         builder.resume_slot = builder.reserve(1);
     }
-    let body = builder.block(&function.body, End::Return);
+    let body = builder.body(&function.body);
     let entry = builder.prologue(function, body);
     let entry = builder.tracked(entry, true);
 
@@ -79,10 +80,17 @@ pub(super) fn function(vm: &mut Interp, prototype: &Prototype) -> Code {
     let is_direct =
         function.rest.is_none() && !scope.is_generator && builder.frame_size <= FRAME_SLOTS;
     let declared = usize::from(scope.is_method) + function.parameters.len();
+    let first_capture = scope.shared.len() - scope.captures.len();
+    let has_temporaries = builder.frame_size > scope.shared.len();
     Code {
         entry,
         frame_size: builder.frame_size,
-        first_capture: scope.shared.len() - scope.captures.len(),
+        first_capture,
+        nulls_end: if has_temporaries {
+            builder.frame_size
+        } else {
+            first_capture
+        },
         direct_below: if is_direct { declared + 1 } else { 0 },
         resumes,
         resume_slot: builder.resume_slot,
