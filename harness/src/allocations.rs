@@ -65,7 +65,7 @@ fn watch_release(block: *mut u8) {
     }
 }
 
-#[cold]
+#[inline(never)]
 fn note_allocation(block: *mut u8, size: usize) -> *mut u8 {
     let totals = TOTALS.get();
     TOTALS.set(Allocations {
@@ -76,12 +76,13 @@ fn note_allocation(block: *mut u8, size: usize) -> *mut u8 {
     block
 }
 
-#[cold]
+#[inline(never)]
 fn note_release(block: *mut u8) {
     with_ledger(|ledger| ledger.released(block.addr()));
 }
 
 /// The ledger is out of its cell meanwhile, so its own allocations do not come back to it.
+#[inline(always)]
 fn with_ledger(update: impl FnOnce(&mut Ledger)) {
     if let Some(mut ledger) = LEDGER.take() {
         update(&mut ledger);
@@ -176,7 +177,7 @@ struct Ledger {
     /// Address to owner and the bytes that the block stands for.
     sampled: HashMap<usize, (usize, u64)>,
     /// Sampled blocks by address hash, so that most frees skip the map.
-    filter: Vec<u16>,
+    filter: Box<[u16; FILTER_SLOTS]>,
 }
 
 impl Ledger {
@@ -189,7 +190,7 @@ impl Ledger {
             until_sample: 0,
             random: fastrand::Rng::with_seed(0),
             sampled: HashMap::new(),
-            filter: vec![0; FILTER_SLOTS],
+            filter: Box::new([0; FILTER_SLOTS]),
         }
     }
 
@@ -197,13 +198,26 @@ impl Ledger {
         &mut self.filter[((address >> 4) ^ (address >> 18)) % FILTER_SLOTS]
     }
 
+    #[inline(always)]
     fn allocated(&mut self, address: usize, size: u64) {
         let owner = (self.current)();
+        self.total += size;
+        match self.functions.get_mut(owner) {
+            Some(memory) if size < self.gap && size <= self.until_sample => {
+                memory.allocated += size;
+                self.until_sample -= size;
+            }
+            _ => self.allocated_rarely(owner, address, size),
+        }
+    }
+
+    /// The first block of a function, or one to follow.
+    #[cold]
+    fn allocated_rarely(&mut self, owner: usize, address: usize, size: u64) {
         if owner >= self.functions.len() {
             self.functions.resize(owner + 1, Memory::default());
         }
         self.functions[owner].allocated += size;
-        self.total += size;
         // A block as large as the gap is always followed, and stands for itself alone.
         let weight = size.max(self.gap);
         if size < self.gap {
@@ -221,10 +235,15 @@ impl Ledger {
         *slot = slot.saturating_add(1);
     }
 
+    #[inline(always)]
     fn released(&mut self, address: usize) {
-        if *self.filter_slot(address) == 0 {
-            return;
+        if *self.filter_slot(address) != 0 {
+            self.maybe_sampled(address);
         }
+    }
+
+    #[cold]
+    fn maybe_sampled(&mut self, address: usize) {
         if let Some((owner, weight)) = self.sampled.remove(&address) {
             *self.filter_slot(address) -= 1;
             if let Some(memory) = self.functions.get_mut(owner) {

@@ -54,7 +54,7 @@ macro_rules! symbols {
 
 symbols! {
     Add Subtract Multiply Divide FloorDivide Remainder BitAnd BitOr BitXor ShiftLeft ShiftRight
-    Equal NotEqual Less LessEqual Greater GreaterEqual
+    Equal NotEqual Less LessEqual Greater GreaterEqual In
 }
 
 impl<S: Symbol> Operator for S {

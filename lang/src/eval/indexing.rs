@@ -1,7 +1,7 @@
 //! What indexes and slices mean.
 
 use crate::error::{Error, Kind, Result};
-use crate::value::{Bytes, List, Value, View};
+use crate::value::{Bytes, List, Value, View, clone_all};
 
 pub(crate) fn read(target: &Value, index: &Value) -> Result<Value> {
     if let Some(map) = target.as_map() {
@@ -159,7 +159,7 @@ pub(crate) fn read_slice(target: &Value, parts: &[Option<Value>; 3]) -> Result<V
     let items = target.as_list().map(List::items);
     let items = items.as_deref().unwrap_or_default();
     Ok(match run {
-        Some(run) => items[run].to_vec().into(),
+        Some(run) => clone_all(&items[run]).into(),
         None => positions.map(|at| &items[at]).collect(),
     })
 }

@@ -4,10 +4,10 @@
 use super::Interp;
 use super::call::Operands;
 use super::control::Action;
-use super::node::{Flow, Frame, Kept, Node};
-use super::operand::{AnyOperand, Operand};
+use super::node::{Flow, Frame, Kept, Link, Node};
+use super::operand::{AnyOperand, Operand, Slot};
 use super::sites::MethodSite;
-use crate::value::{List, Raw, Value};
+use crate::value::{List, Map, Raw, Value};
 
 #[inline(never)]
 pub(crate) fn call_as_usual(
@@ -112,17 +112,6 @@ fn push_copy(list: &List, item: Value, site: &MethodSite, vm: &mut Interp) -> Fl
     vm.check(item.into_copy().and_then(|copy| list.push(copy)), site.span)
 }
 
-/// Runs `work` on the receiver with no reference to it, if it is a variable. `work` must run no Kiwi code.
-#[inline(always)]
-fn with_variable(
-    receiver: &AnyOperand,
-    frame: Frame,
-    work: impl FnOnce(&Value) -> Option<Value>,
-) -> Option<Value> {
-    // SAFETY: the variable keeps it alive meanwhile.
-    work(&*unsafe { receiver.peek(frame).lend() })
-}
-
 /// `receiver.pop()` and, with `FROM_FRONT`, `receiver.shift()`.
 pub(crate) struct TakeEnd<const FROM_FRONT: bool> {
     pub receiver: AnyOperand,
@@ -161,7 +150,9 @@ impl<const FROM_FRONT: bool> TakeEnd<FROM_FRONT> {
 impl<const FROM_FRONT: bool> Node for TakeEnd<FROM_FRONT> {
     #[inline(always)]
     fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        match with_variable(&self.receiver, frame, Self::take) {
+        // SAFETY: its variable keeps it alive meanwhile.
+        let receiver = unsafe { self.receiver.peek(frame).lend() };
+        match Self::take(&receiver) {
             Some(item) if item.raw().is_counted() => self.copy(item, vm),
             Some(item) => Ok(item),
             None => self.eval_slowly(frame, vm),
@@ -169,39 +160,35 @@ impl<const FROM_FRONT: bool> Node for TakeEnd<FROM_FRONT> {
     }
 }
 
-/// `receiver.has_key(key)`
-pub(crate) struct HasKey {
-    pub receiver: AnyOperand,
-    pub key: AnyOperand,
-    pub site: Kept<MethodSite>,
+/// `receiver.has_key(key)` and `receiver.get(key, fallback)` on a hashmap, with variables or literals all round.
+pub(crate) struct Lookup<const GIVES_VALUE: bool> {
+    pub receiver: Slot,
+    pub key: Slot,
+    pub fallback: Slot,
+    /// The same call, made as usual.
+    pub general: Link,
 }
 
-impl HasKey {
-    #[inline(never)]
-    fn eval_slowly(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let receiver = self.receiver.get(frame, vm)?;
-        let Some(map) = receiver.as_map() else {
-            return call_as_usual(
-                &self.site,
-                receiver,
-                std::slice::from_ref(&self.key),
-                frame,
-                vm,
-            );
-        };
-        let found = map.contains(&self.key.get(frame, vm)?);
-        vm.check(found, self.site.span).map(Value::from)
+impl<const GIVES_VALUE: bool> Lookup<GIVES_VALUE> {
+    #[inline(always)]
+    fn look_up(&self, frame: Frame) -> Option<Value> {
+        // SAFETY: their slots keep all three alive meanwhile.
+        unsafe {
+            let map = self.receiver.peek(frame).downcast::<Map>()?;
+            let key = self.key.peek(frame).known()?.lend();
+            if !GIVES_VALUE {
+                return map.contains(&key).ok().map(Value::from);
+            }
+            let fallback = self.fallback.peek(frame).known()?;
+            Some(map.get(&key).ok()?.unwrap_or_else(|| fallback.to_owned()))
+        }
     }
 }
 
-impl Node for HasKey {
+impl<const GIVES_VALUE: bool> Node for Lookup<GIVES_VALUE> {
     #[inline(always)]
     fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
-        let found = with_variable(&self.receiver, frame, |receiver| {
-            // SAFETY: its variable keeps it alive meanwhile.
-            let key = unsafe { self.key.peek(frame).known()?.lend() };
-            receiver.as_map()?.contains(&key).ok().map(Value::from)
-        });
-        found.map_or_else(|| self.eval_slowly(frame, vm), Ok)
+        self.look_up(frame)
+            .map_or_else(|| self.general.eval(frame, vm), Ok)
     }
 }

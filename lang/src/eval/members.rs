@@ -44,7 +44,10 @@ impl MemberSite {
     #[inline(never)]
     unsafe fn far(&self, owner: Raw) -> Raw {
         // SAFETY: alive by the caller's word.
-        let owner = unsafe { owner.lend() };
+        let (near, owner) = unsafe { (self.near(owner), owner.lend()) };
+        if !near.is_unset() {
+            return near;
+        }
         match owner.as_object() {
             Some(object) => object.peek_noting(&self.name, &self.cache),
             None => keyed(&owner).map_or(Raw::UNSET, |map| {

@@ -220,6 +220,13 @@ pub(crate) enum AnyOperand {
 }
 
 impl AnyOperand {
+    pub fn as_slot(&self) -> Option<Slot> {
+        match self {
+            AnyOperand::Slot(slot) => Some(*slot),
+            AnyOperand::Node(_) => None,
+        }
+    }
+
     #[inline(always)]
     pub fn peek(&self, frame: Frame) -> Raw {
         match self {

@@ -75,12 +75,16 @@ pub(crate) fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> Raw {
 
 impl Interp {
     /// `left op right`, overloads included.
-    #[inline]
+    #[inline(always)]
     pub fn binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Result<Value> {
         let result = on_numbers(op, left.raw(), right.raw());
         if !result.is_unset() {
             return Ok(Value::scalar(result));
         }
+        self.with_overloads(op, left, right)
+    }
+
+    fn with_overloads(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Result<Value> {
         if let Some(overload) = self.overload(op, left) {
             return self.call(&overload, &[left.clone(), right.clone()]);
         }

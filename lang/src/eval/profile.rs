@@ -2,7 +2,7 @@
 //!
 //! While a tracker is installed, trees are built with nodes that report to it. Others pay nothing.
 //!
-//! Invariant: `TOP` is null or points to an entry on the native stack, inside a call of `within`.
+//! Invariant: `TOP` points to the root, or to an entry on the native stack, inside a call of `within`.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -10,6 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::HashMap;
 
+use super::Interp;
+use super::node::{Flow, Frame, Link, Node};
 use crate::diagnostic::Location;
 
 /// A ticker sets this. The next call or return then samples the stack as it was when the tick came.
@@ -23,7 +25,7 @@ const RECENT_CALLERS: usize = 4;
 
 thread_local! {
     static TRACKER: RefCell<Option<Tracker>> = const { RefCell::new(None) };
-    static TOP: Cell<*const Entry> = const { Cell::new(std::ptr::null()) };
+    static TOP: Cell<*const Entry> = const { Cell::new(&Entry { index: ROOT, caller: std::ptr::null() }) };
 }
 
 /// Is given the stack of function indexes, outermost first.
@@ -129,7 +131,7 @@ pub(crate) fn register(name: &Rc<str>, location: Option<Location>) -> Rc<Counter
 #[inline(always)]
 pub fn current() -> u32 {
     // SAFETY: see the module's invariant.
-    unsafe { TOP.get().as_ref() }.map_or(ROOT, |entry| entry.index)
+    unsafe { (*TOP.get()).index }
 }
 
 #[cold]
@@ -170,35 +172,97 @@ impl Counter {
         caller.set(new_caller);
     }
 
-    /// Counts a call of this function, then runs `work` as it.
+    /// Counts a call, unless the caller is not among the recent ones or a sample is due.
     #[inline(always)]
-    pub fn call<T>(&self, work: impl FnOnce() -> T) -> T {
+    fn count_quickly(&self) -> bool {
+        let caller = current();
+        let (recent, count) = &self.recent[caller as usize % RECENT_CALLERS];
+        let is_quick = recent.get() == caller && !TICK.load(Relaxed);
+        if is_quick {
+            count.update(|count| count + 1);
+        }
+        is_quick
+    }
+
+    #[inline(never)]
+    fn count_slowly(&self) {
+        sample_if_due();
         let caller = current();
         let slot = caller as usize % RECENT_CALLERS;
         if self.recent[slot].0.get() != caller {
             self.replace_recent(slot, caller);
         }
         self.recent[slot].1.update(|count| count + 1);
+    }
+
+    /// Counts a call of this function, then runs `work` as it.
+    #[inline(always)]
+    pub fn call<T>(&self, work: impl FnOnce() -> T) -> T {
+        if !self.count_quickly() {
+            self.count_slowly();
+        }
         self.within(work)
     }
 
-    /// Runs `work` as this function.
+    /// Runs `work` as this function, in a call that was counted before.
     #[inline(always)]
-    pub fn within<T>(&self, work: impl FnOnce() -> T) -> T {
-        if TICK.load(Relaxed) {
-            sample();
-        }
+    pub fn resume<T>(&self, work: impl FnOnce() -> T) -> T {
+        sample_if_due();
+        self.within(work)
+    }
+
+    #[inline(always)]
+    fn within<T>(&self, work: impl FnOnce() -> T) -> T {
         let entry = Entry {
             index: self.index.get(),
             caller: TOP.get(),
         };
         TOP.set(&entry);
-        let result = work();
+        let mut result = work();
         if TICK.load(Relaxed) {
-            sample();
+            result = sample_and_give(result);
         }
         TOP.set(entry.caller);
         result
+    }
+}
+
+#[inline(always)]
+fn sample_if_due() {
+    if TICK.load(Relaxed) {
+        sample();
+    }
+}
+
+/// Carries the result, so that the usual path need not keep it in saved registers.
+#[cold]
+#[inline(never)]
+fn sample_and_give<T>(result: T) -> T {
+    sample();
+    std::hint::black_box(result)
+}
+
+/// A function's body while profiling.
+pub(super) struct TrackedBody {
+    pub counter: Rc<Counter>,
+    pub body: Link,
+}
+
+impl TrackedBody {
+    #[cold]
+    #[inline(never)]
+    fn eval_slowly(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        self.counter.call(|| self.body.eval(frame, vm))
+    }
+}
+
+impl Node for TrackedBody {
+    #[inline(always)]
+    fn eval(&self, frame: Frame, vm: &mut Interp) -> Flow {
+        if !self.counter.count_quickly() {
+            return self.eval_slowly(frame, vm);
+        }
+        self.counter.within(|| self.body.eval(frame, vm))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Copies: lists, hashmaps and bytes all the way down; everything else is shared.
 
+use super::heap::are_uncounted;
 use super::raw::Tag;
 use super::{Bytes, Depth, Value, View};
 use crate::error::Result;
@@ -73,7 +74,9 @@ fn copy_at(value: &Value, depth: Depth) -> Result<Value> {
     match value.view() {
         View::List(list) => {
             let mut items = list.to_vec();
-            items.iter_mut().try_for_each(copy_in_place)?;
+            if !are_uncounted(&items) {
+                items.iter_mut().try_for_each(copy_in_place)?;
+            }
             Ok(items.into())
         }
         View::Map(map) => {

@@ -5,7 +5,7 @@ use std::mem;
 
 use super::Value;
 use super::cycles::{self, Trace};
-use super::heap::{Counted, Header};
+use super::heap::{Counted, Header, are_uncounted, clone_all};
 use super::raw::Raw;
 use crate::error::Result;
 use crate::limits;
@@ -47,6 +47,19 @@ impl Storage {
         }
         self.slots.reserve(more);
         Ok(())
+    }
+}
+
+/// A list this long is worth a quick look for whether any item needs a drop.
+const LONG: usize = 16;
+
+impl Drop for Storage {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.slots.len() >= LONG && are_uncounted(&self.slots) {
+            // SAFETY: a shorter length is always valid, and these values own nothing.
+            unsafe { self.slots.set_len(0) }
+        }
     }
 }
 
@@ -92,7 +105,7 @@ impl List {
     }
 
     pub fn to_vec(&self) -> Vec<Value> {
-        self.items().to_vec()
+        clone_all(&self.items())
     }
 
     pub fn to_value(&self) -> Value {
@@ -161,8 +174,8 @@ impl List {
     }
 
     pub fn extend(&self, values: Vec<Value>) -> Result<()> {
-        if let Some(container) = values.iter().find(|value| value.raw().is_container()) {
-            cycles::note_store(self, container);
+        if !are_uncounted(&values) && values.iter().any(|value| value.raw().is_container()) {
+            cycles::suspect(self.raw());
         }
         let mut storage = self.storage.borrow_mut();
         storage.reserve(values.len())?;
@@ -199,6 +212,7 @@ impl List {
     }
 
     /// Inserts before `index`, or at the end if that is past it. Either end takes constant time.
+    #[inline]
     pub fn insert(&self, index: usize, value: Value) -> Result<()> {
         cycles::note_store(self, &value);
         let len = self.len();
@@ -216,7 +230,9 @@ impl List {
         storage.start -= 1;
         let front = &mut storage.items_mut()[..=index];
         front[0] = value;
-        front.rotate_left(1);
+        if index > 0 {
+            front.rotate_left(1);
+        }
         Ok(())
     }
 
@@ -224,7 +240,7 @@ impl List {
     pub fn take(&self) -> Vec<Value> {
         let mut storage = self.storage.take();
         storage.close_gap();
-        storage.slots
+        mem::take(&mut storage.slots)
     }
 
     /// Reorders the items. `reorder` must not look at this list, bring in containers or run Kiwi code.

@@ -162,6 +162,20 @@ impl Map {
         Ok(position.and_then(|position| self.table.borrow_mut().remove_at(position)))
     }
 
+    /// Writes the entries of `other` over its own.
+    pub fn merge(&self, other: &Map) -> Result<()> {
+        // A key that no longer matches itself would otherwise be added without end.
+        if std::ptr::eq(self, other) {
+            return Ok(());
+        }
+        self.table
+            .borrow_mut()
+            .reserve(other.len().saturating_sub(self.len()));
+        other
+            .iter()
+            .try_for_each(|(key, value)| self.insert(key, value).map(drop))
+    }
+
     pub fn clear(&self) {
         self.table.take();
     }

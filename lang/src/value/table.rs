@@ -1,22 +1,16 @@
 //! The entries of a hashmap, in order of insertion.
 
-use std::cell::Cell;
-use std::hash::{Hash, Hasher};
 use std::mem;
-
-use foldhash::fast::FixedState;
-use indexmap::IndexMap;
-use indexmap::map::RawEntryApiV1;
-use indexmap::map::raw_entry_v1::RawEntryMut;
 
 use super::Value;
 use super::equality::{hash_word, key_hash, keys_match};
-use super::raw::{Raw, Tag};
+use super::indexed::Indexed;
+use super::raw::Raw;
 use super::text::HeapStr;
 use crate::error::Result;
 use crate::limits;
 
-/// Up to this many integer, string and other plain keys are searched in turn, which beats hashing and saves an allocation.
+/// Up to this many plain keys are searched in turn, which beats hashing and saves an allocation.
 const FEW: usize = 8;
 
 /// Operations fail only for a key that is cyclic or absurdly deep, or at the size limit.
@@ -29,77 +23,10 @@ enum Layout {
     Many(Box<Indexed>),
 }
 
-/// Removal leaves a gap in place, because closing it at once takes linear time.
-#[derive(Clone, Default)]
-struct Indexed {
-    entries: IndexMap<Key, Value, FixedState>,
-    gaps: usize,
-    latest: Cell<usize>,
-}
-
-/// Real keys are hashed and compared through the raw entry interface. These traits serve gaps, whose
-/// key is unset and numbered by its position.
-#[derive(Clone)]
-struct Key(Value);
-
-impl Hash for Key {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(!self.0.raw().bits);
-    }
-}
-
-impl PartialEq for Key {
-    fn eq(&self, other: &Key) -> bool {
-        self.0.raw() == other.0.raw()
-    }
-}
-
-impl Eq for Key {}
-
 /// Where a key is, or what adding it needs.
 pub(super) enum Search {
     Found(usize),
     Absent { hash: Option<u64> },
-}
-
-impl Indexed {
-    #[inline]
-    fn add(&mut self, hash: u64, key: Value, value: Value) {
-        let entry = self.entries.raw_entry_mut_v1().from_hash(hash, |_| false);
-        if let RawEntryMut::Vacant(vacant) = entry {
-            vacant.insert_hashed_nocheck(hash, Key(key), value);
-        }
-    }
-
-    /// A key is often the one just looked for. Integer keys are often added in order, which makes their
-    /// position a subtraction.
-    #[inline(always)]
-    fn guess(&self, key: Raw) -> Option<usize> {
-        let key_at = |position| Some(self.entries.get_index(position)?.0.0.raw());
-        let in_order = key.bits.wrapping_sub(key_at(0)?.bits) as usize;
-        [in_order, self.latest.get()]
-            .into_iter()
-            .find(|&position| key_at(position) == Some(key))
-    }
-
-    fn remove(&mut self, position: usize) -> Option<Value> {
-        if position + 1 == self.entries.len() {
-            return self.entries.pop().map(|(_, value)| value);
-        }
-        let gap = Key(Value::scalar(Raw {
-            tag: Tag::Unset,
-            bits: position as u64,
-        }));
-        self.entries.replace_index(position, gap).ok()?;
-        let value = mem::take(&mut self.entries[position]);
-        self.gaps += 1;
-        if self.gaps > self.entries.len() / 2 {
-            self.entries.retain(|key, _| !key.0.raw().is_unset());
-            self.entries.shrink_to(self.entries.len() * 4);
-            self.gaps = 0;
-        }
-        Some(value)
-    }
 }
 
 impl Default for Table {
@@ -129,7 +56,7 @@ impl Table {
     pub fn len(&self) -> usize {
         match &self.0 {
             Layout::Few(entries) => entries.len(),
-            Layout::Many(indexed) => indexed.entries.len() - indexed.gaps,
+            Layout::Many(indexed) => indexed.len(),
         }
     }
 
@@ -142,10 +69,7 @@ impl Table {
     pub(crate) fn at(&self, position: usize) -> Option<(&Value, &Value)> {
         match &self.0 {
             Layout::Few(entries) => entries.get(position).map(|(key, value)| (key, value)),
-            Layout::Many(indexed) => {
-                let (key, value) = indexed.entries.get_index(position)?;
-                Some((&key.0, value))
-            }
+            Layout::Many(indexed) => indexed.at(position),
         }
     }
 
@@ -153,7 +77,7 @@ impl Table {
     pub(super) fn value_mut(&mut self, position: usize) -> Option<&mut Value> {
         match &mut self.0 {
             Layout::Few(entries) => entries.get_mut(position).map(|entry| &mut entry.1),
-            Layout::Many(indexed) => indexed.entries.get_index_mut(position).map(|entry| entry.1),
+            Layout::Many(indexed) => indexed.value_mut(position),
         }
     }
 
@@ -176,22 +100,20 @@ impl Table {
 
     #[inline(always)]
     fn search_by(&self, hash: impl FnOnce() -> u64, is_key: impl Fn(&Value) -> bool) -> Search {
-        let (found, hash) = match &self.0 {
-            Layout::Few(entries) => (entries.iter().position(|entry| is_key(&entry.0)), None),
-            Layout::Many(indexed) => {
-                let (hash, entries) = (hash(), indexed.entries.raw_entry_v1());
-                let found = entries.index_from_hash(hash, |entry| is_key(&entry.0));
-                indexed.latest.set(found.unwrap_or_default());
-                (found, Some(hash))
-            }
+        let found = match &self.0 {
+            Layout::Few(entries) => entries
+                .iter()
+                .position(|entry| is_key(&entry.0))
+                .ok_or(None),
+            Layout::Many(indexed) => indexed.find(hash, is_key).map_err(Some),
         };
-        found.map_or(Search::Absent { hash }, Search::Found)
+        found.map_or_else(|hash| Search::Absent { hash }, Search::Found)
     }
 
     #[inline(always)]
     fn search_word(&self, key: Raw) -> Search {
         if let Layout::Many(indexed) = &self.0
-            && let Some(position) = indexed.guess(key)
+            && let Some(position) = indexed.find_in_run(key)
         {
             return Search::Found(position);
         }
@@ -261,6 +183,28 @@ impl Table {
         Ok(None)
     }
 
+    /// Makes room for this many more keys, so that adding them rehashes nothing.
+    pub fn reserve(&mut self, more: usize) {
+        if self.len() + more > FEW {
+            self.index().reserve(more);
+        }
+    }
+
+    /// Gives back the room that `reserve` made in vain.
+    pub fn trim(&mut self) {
+        if let Layout::Many(indexed) = &mut self.0 {
+            indexed.trim();
+        }
+    }
+
+    /// Keeps the entries whose keys pass the test, with no rehashing.
+    pub fn retain(&mut self, mut keep: impl FnMut(&Value) -> bool) {
+        match &mut self.0 {
+            Layout::Few(entries) => entries.retain(|(key, _)| keep(key)),
+            Layout::Many(indexed) => indexed.retain(keep),
+        }
+    }
+
     /// Switches to the hashed layout.
     #[inline]
     fn index(&mut self) -> &mut Indexed {
@@ -287,7 +231,7 @@ impl Table {
                 .iter_mut()
                 .map(|entry| &mut entry.1)
                 .try_for_each(update),
-            Layout::Many(indexed) => indexed.entries.values_mut().try_for_each(update),
+            Layout::Many(indexed) => indexed.values_mut().try_for_each(update),
         }
     }
 
@@ -301,7 +245,7 @@ impl Table {
 #[inline(never)]
 fn index_all(entries: Vec<(Value, Value)>) -> Box<Indexed> {
     let mut indexed = Box::<Indexed>::default();
-    indexed.entries.reserve(entries.len() + 1);
+    indexed.reserve(entries.len() + 1);
     for (key, value) in entries {
         // The small layout holds only keys that cannot fail.
         indexed.add(key_hash(&key).unwrap_or_default(), key, value);

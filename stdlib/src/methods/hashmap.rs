@@ -48,12 +48,7 @@ natives!(
 
     /// Writes the entries of `other` into the hashmap, and gives it.
     fn merge<'a>(map: &'a Map, other: &Map) -> Result<&'a Map> {
-        // A key that no longer matches itself would otherwise be added without end.
-        if !std::ptr::eq(map, other) {
-            for (key, value) in other.iter() {
-                map.insert(key, value)?;
-            }
-        }
+        map.merge(other)?;
         Ok(map)
     }
 

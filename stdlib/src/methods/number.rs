@@ -1,5 +1,7 @@
 //! The methods of integers and floats.
 
+use std::fmt::Write;
+
 use kiwi_lang::value::{Date, write_float};
 use kiwi_lang::{Result, Value, natives};
 
@@ -115,7 +117,12 @@ pub fn check_decimals(decimals: usize) -> Result<usize> {
 pub fn fixed(number: &Value, decimals: usize) -> Result<String> {
     check_decimals(decimals)?;
     Ok(match number.as_float() {
-        Some(float) if float.is_finite() => format!("{float:.decimals$}"),
+        Some(float) if float.is_finite() => {
+            // `format!` would start empty and grow twice.
+            let mut text = String::with_capacity(32);
+            let _ = write!(text, "{float:.decimals$}");
+            text
+        }
         Some(float) => float_text(float),
         None if decimals == 0 => truncate(number).to_string(),
         None => format!("{}.{:0<decimals$}", truncate(number), ""),

@@ -10,8 +10,10 @@ use crate::support::fields::{Fields, Held, construct};
 natives!(
     /// A set of the elements of a list or of another set.
     fn new(this: &Object, data: Option<&Value>) -> Result<()> {
-        this.write("items", Table::new());
-        data.map_or(Ok(()), |data| merge(this, data))
+        let mut members = Table::new();
+        data.map_or(Ok(()), |data| add_all(&mut members, data))?;
+        this.write("items", members);
+        Ok(())
     }
 
     /// Adds a copy of `item`, unless it is there.
@@ -79,20 +81,15 @@ natives!(
     /// A new set of these elements and then those of a list or set.
     fn union(#[interp] interp: &mut Interp, this: &Object, data: &Value) -> Result<Value> {
         let mut all = members(this)?.table().clone();
-        for item in elements(data)? {
-            all.insert(item.copy()?, Value::NULL)?;
-        }
+        add_all(&mut all, data)?;
         set_of(interp, all)
     }
 
     /// A new set of the elements that are not in a list or set.
     fn difference(#[interp] interp: &mut Interp, this: &Object, data: &Value) -> Result<Value> {
-        let (others, mut kept) = (lookup(data)?, Table::new());
-        for member in members(this)?.keys() {
-            if !holds(&others, &member)? {
-                kept.insert(member, Value::NULL)?;
-            }
-        }
+        let (others, mut kept) = (lookup(data)?, members(this)?.table().clone());
+        // Each member was hashed when it was added, so looking it up cannot fail.
+        kept.retain(|member| !holds(&others, member).unwrap_or(false));
         set_of(interp, kept)
     }
 
@@ -151,15 +148,23 @@ fn elements(data: &Value) -> Result<Vec<Value>> {
     }
 }
 
+fn add_all(members: &mut Table, data: &Value) -> Result<()> {
+    let items = elements(data)?;
+    members.reserve(items.len().saturating_sub(members.len()));
+    for item in items {
+        members.insert(item.into_copy()?, Value::NULL)?;
+    }
+    members.trim();
+    Ok(())
+}
+
 /// A hashmap whose keys are the elements of a list or set.
 fn lookup(data: &Value) -> Result<Value> {
     if let Some(set) = as_set(data) {
         return Ok(members(set)?.to_value());
     }
     let mut table = Table::new();
-    for item in elements(data)? {
-        table.insert(item, Value::NULL)?;
-    }
+    add_all(&mut table, data)?;
     Ok(table.into())
 }
 

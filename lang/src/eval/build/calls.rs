@@ -6,12 +6,13 @@ use super::Builder;
 use super::shapes::{Shape, with_operand};
 use crate::error::{Error, Kind};
 use crate::eval::call::{self, FRAME_SLOTS, Operands, WithReceiver};
-use crate::eval::intrinsics::{HasKey, Push, Size, TakeEnd};
+use crate::eval::intrinsics::{Lookup, Push, Size, TakeEnd};
 use crate::eval::node::{Kept, Link};
 use crate::eval::operand::{AnyOperand, Evaluate, Slot};
 use crate::eval::sites::{ArgumentList, Call, MethodCall, MethodSite, NativeCall};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, ArgumentKind, Expr, ExprKind, Name};
+use crate::value::Value;
 
 /// Runs `$body` with a short list of operands as an array.
 macro_rules! with_arguments {
@@ -145,13 +146,45 @@ impl Builder<'_> {
         Shape::Node(match (&*call.name, operands.as_deref()) {
             ("pop", Some([])) => self.link(TakeEnd::<false> { receiver, site }),
             ("shift" | "dequeue", Some([])) => self.link(TakeEnd::<true> { receiver, site }),
-            ("has_key", Some(&[key])) => self.link(HasKey {
-                receiver,
-                key,
-                site,
-            }),
+            (name @ ("has_key" | "get"), Some(operands)) => {
+                let general = self.call_method(receiver, site, list);
+                self.lookup(name, receiver, operands, general)
+                    .unwrap_or(general)
+            }
             _ => self.call_method(receiver, site, list),
         })
+    }
+
+    fn lookup(
+        &mut self,
+        name: &str,
+        receiver: AnyOperand,
+        operands: &[AnyOperand],
+        general: Link,
+    ) -> Option<Link> {
+        // Only some of these calls would be left out of a profile, which would make their count wrong.
+        let receiver = receiver.as_slot().filter(|_| !self.vm.is_profiling)?;
+        let slots: Vec<Slot> = operands
+            .iter()
+            .map(AnyOperand::as_slot)
+            .collect::<Option<_>>()?;
+        let null = Slot::literal(self.arena.keep(Value::NULL));
+        let (key, fallback) = (*slots.first()?, *slots.get(1).unwrap_or(&null));
+        match (name, slots.len()) {
+            ("has_key", 1) => Some(self.link(Lookup::<false> {
+                receiver,
+                key,
+                fallback,
+                general,
+            })),
+            ("get", 1 | 2) => Some(self.link(Lookup::<true> {
+                receiver,
+                key,
+                fallback,
+                general,
+            })),
+            _ => None,
+        }
     }
 
     fn call_method(

@@ -159,9 +159,12 @@ impl Builder<'_> {
         }
         let counter = profile::register(&self.prototype.title, Some(self.prototype.location()));
         if is_call {
-            return self.inline(move |frame, vm| counter.call(|| entry.eval(frame, vm)));
+            return self.link(profile::TrackedBody {
+                counter,
+                body: entry,
+            });
         }
-        self.inline(move |frame, vm| counter.within(|| entry.eval(frame, vm)))
+        self.inline(move |frame, vm| counter.resume(|| entry.eval(frame, vm)))
     }
 
     /// Adds slots to the frame, and gives the index of the first.

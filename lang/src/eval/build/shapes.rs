@@ -145,6 +145,7 @@ impl Builder<'_> {
     pairing!(pair_for_sum, [Slot Member Element Product], [Slot Int Member Element Product]);
     pairing!(pair_for_residue, [Residue], [Int]);
     pairing!(pair_for_index, [Slot Member Element], [Offset]);
+    pairing!(pair_for_membership, [Slot], [Slot Member]);
     pairing!(pair_plainly, [], []);
 
     pub(super) fn pair(&mut self, left: &Expr, right: &Expr, span: Span) -> Pair {
@@ -166,6 +167,7 @@ impl Builder<'_> {
             BinaryOp::BitXor => self.pair_simply(binary::BitXor, pair, sink),
             BinaryOp::ShiftLeft => self.pair_simply(binary::ShiftLeft, pair, sink),
             BinaryOp::ShiftRight => self.pair_simply(binary::ShiftRight, pair, sink),
+            BinaryOp::In => self.pair_for_membership(binary::In, pair, sink),
             other => self.pair_plainly(other, pair, sink),
         }
     }

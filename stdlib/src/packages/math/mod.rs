@@ -4,7 +4,7 @@ pub mod floats;
 pub mod random;
 
 use kiwi_lang::syntax::ast::BinaryOp;
-use kiwi_lang::{Result, Value, interrupt, limits, natives};
+use kiwi_lang::{Interp, Result, Value, interrupt, limits, natives};
 
 use crate::methods::number::require;
 use crate::support::errors::bad_value;
@@ -63,8 +63,7 @@ natives!(
     /// The remainder after `ediv`. It is an integer if both arguments are.
     fn emod(#[interp] interp: &mut Interp, _dividend: &Value, _divisor: &Value) -> Result<Value> {
         let quotient = ediv(interp, _dividend, _divisor)?;
-        let whole = interp.binary(BinaryOp::Multiply, _divisor, &quotient)?;
-        interp.binary(BinaryOp::Subtract, _dividend, &whole)
+        left_over(interp, _dividend, _divisor, &quotient)
     }
 
     /// The list of `ediv` and `emod`.
@@ -73,10 +72,9 @@ natives!(
         _dividend: &Value,
         _divisor: &Value,
     ) -> Result<Vec<Value>> {
-        Ok(vec![
-            ediv(interp, _dividend, _divisor)?,
-            emod(interp, _dividend, _divisor)?,
-        ])
+        let quotient = ediv(interp, _dividend, _divisor)?;
+        let remainder = left_over(interp, _dividend, _divisor, &quotient)?;
+        Ok(vec![quotient, remainder])
     }
 
     /// The list of primes up to and including `_limit`.
@@ -119,4 +117,15 @@ fn primes_to(limit: usize) -> Result<impl Iterator<Item = usize>> {
         .then_some(2)
         .into_iter()
         .chain(odd_primes.map(|(index, _)| 2 * index + 1)))
+}
+
+#[inline]
+fn left_over(
+    interp: &mut Interp,
+    dividend: &Value,
+    divisor: &Value,
+    quotient: &Value,
+) -> Result<Value> {
+    let whole = interp.binary(BinaryOp::Multiply, divisor, quotient)?;
+    interp.binary(BinaryOp::Subtract, dividend, &whole)
 }
