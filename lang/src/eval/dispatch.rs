@@ -188,13 +188,20 @@ impl Interp {
 
     #[inline(never)]
     fn call_tracked(&mut self, native: &'static Native, arguments: &[Value]) -> Result<Value> {
-        let library = self.library();
-        let counter = self
+        let known = self
             .native_counters
-            .entry(std::ptr::from_ref(native).addr());
-        let counter =
-            counter.or_insert_with(|| profile::register(&library.full_name(native).into(), None));
-        counter.clone().call(|| (native.call)(self, arguments))
+            .get(&std::ptr::from_ref(native).addr())
+            .cloned();
+        let counter = known.unwrap_or_else(|| self.track(native));
+        counter.call(|| (native.call)(self, arguments))
+    }
+
+    #[cold]
+    fn track(&mut self, native: &'static Native) -> Rc<profile::Counter> {
+        let counter = profile::register(&self.library().full_name(native).into(), None);
+        self.native_counters
+            .insert(std::ptr::from_ref(native).addr(), counter.clone());
+        counter
     }
 
     pub(crate) fn construct_general(

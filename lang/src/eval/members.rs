@@ -31,9 +31,10 @@ impl MemberSite {
                 let field = object.cached_field(&self.cache);
                 return field.map_or(Raw::UNSET, |field| (*field).raw());
             }
-            std::hint::cold_path();
-            let in_map = |map: &Map| map.peek_at(self.cache.entry.get(), self.name.raw());
-            owner.downcast().map_or(Raw::UNSET, in_map)
+            match owner.downcast::<Map>() {
+                Some(map) => map.peek_at(self.cache.entry.get(), self.name.raw()),
+                None => Raw::UNSET,
+            }
         }
     }
 
@@ -93,7 +94,6 @@ impl MemberSite {
     ) -> Option<*mut Value> {
         // SAFETY: alive by the caller's word.
         let Some(object) = (unsafe { owner.downcast::<Object>() }) else {
-            std::hint::cold_path();
             // SAFETY: as above.
             let map = unsafe { owner.downcast::<Map>() }?;
             if FAR {

@@ -35,7 +35,7 @@ fn on_integers(op: BinaryOp, a: i64, b: i64) -> Raw {
         // Division takes a dozen cycles, and scripts mostly divide by two.
         BinaryOp::FloorDivide if b == 2 => a >> 1,
         BinaryOp::Remainder if b == 2 => a % 2,
-        BinaryOp::FloorDivide if b > 0 => a.div_euclid(b),
+        BinaryOp::FloorDivide if b > 0 => a / b - i64::from(a % b < 0),
         BinaryOp::Remainder if b > 0 => a % b,
         BinaryOp::FloorDivide | BinaryOp::Remainder | BinaryOp::Power => return Raw::UNSET,
         BinaryOp::BitAnd => a & b,

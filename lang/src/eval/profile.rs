@@ -218,10 +218,8 @@ impl Counter {
             caller: TOP.get(),
         };
         TOP.set(&entry);
-        let mut result = work();
-        if TICK.load(Relaxed) {
-            result = sample_and_give(result);
-        }
+        let result = work();
+        sample_if_due();
         TOP.set(entry.caller);
         result
     }
@@ -232,14 +230,6 @@ fn sample_if_due() {
     if TICK.load(Relaxed) {
         sample();
     }
-}
-
-/// Carries the result, so that the usual path need not keep it in saved registers.
-#[cold]
-#[inline(never)]
-fn sample_and_give<T>(result: T) -> T {
-    sample();
-    std::hint::black_box(result)
 }
 
 /// A function's body while profiling.

@@ -154,7 +154,7 @@ impl Indexed {
         self.hashed.replace_index(position, gap).ok()?;
         let value = mem::take(&mut self.hashed[position]);
         self.gaps += 1;
-        if self.gaps > self.hashed.len() / 4 * 3 {
+        if self.gaps > self.hashed.len() / 2 {
             self.retain(|_| true);
         }
         Some(value)

@@ -79,10 +79,10 @@ impl Map {
         Ok(self.glance().position(key)?.is_some())
     }
 
-    /// The value of `key` without a reference to it, if that very key is at `position`; else unset.
+    /// The value of `key` without a reference to it, if that very key is at `position` of a small table; else unset.
     #[inline(always)]
     pub(crate) fn peek_at(&self, position: usize, key: Raw) -> Raw {
-        match self.glance().at(position) {
+        match self.glance().few().get(position) {
             Some((found, value)) if found.raw() == key => value.raw(),
             _ => Raw::UNSET,
         }

@@ -64,6 +64,15 @@ impl Table {
         self.len() == 0
     }
 
+    /// The entries of a table that is searched in turn; none for a larger one.
+    #[inline(always)]
+    pub(super) fn few(&self) -> &[(Value, Value)] {
+        match &self.0 {
+            Layout::Few(entries) => entries,
+            Layout::Many(_) => &[],
+        }
+    }
+
     /// The entry at a position. A gap has an unset key.
     #[inline(always)]
     pub(crate) fn at(&self, position: usize) -> Option<(&Value, &Value)> {
@@ -138,7 +147,7 @@ impl Table {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(&self, key: &Value) -> Result<Option<usize>> {
         Ok(match self.search(key)? {
             Search::Found(position) => Some(position),
@@ -146,7 +155,7 @@ impl Table {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &Value) -> Result<Option<&Value>> {
         let entry = self.position(key)?.and_then(|position| self.at(position));
         Ok(entry.map(|(_, value)| value))
