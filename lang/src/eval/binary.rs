@@ -5,7 +5,7 @@ use super::operand::{IntLiteral, Operand, Slot};
 use super::{Interp, call, indexing, operators};
 use crate::source::Span;
 use crate::syntax::ast::BinaryOp;
-use crate::value::{List, Object, Raw, Tag, Value};
+use crate::value::{List, Map, Object, Raw, Tag, Value};
 
 pub(crate) trait Operator: Copy + 'static {
     /// Whether its left operand is usually a number.
@@ -57,6 +57,39 @@ symbols! {
     Equal NotEqual Less LessEqual Greater GreaterEqual In
 }
 
+/// `+` or `-`. One type for both halves the nodes that take a sum as an operand.
+#[derive(Clone, Copy)]
+pub(crate) struct Sign {
+    pub is_minus: bool,
+}
+
+impl Operator for Sign {
+    const TAKES_NUMBERS: bool = true;
+
+    #[inline(always)]
+    unsafe fn near(self, left: Raw, right: Raw) -> Raw {
+        if self.is_minus {
+            return operators::on_numbers(BinaryOp::Subtract, left, right);
+        }
+        operators::on_numbers(BinaryOp::Add, left, right)
+    }
+
+    #[inline(never)]
+    unsafe fn far(self, left: Raw, right: Raw) -> Raw {
+        // SAFETY: by the caller's word.
+        unsafe { self.near(left, right) }
+    }
+
+    fn general(self, left: Value, right: Value, vm: &mut Interp, span: Span) -> Flow {
+        let op = if self.is_minus {
+            BinaryOp::Subtract
+        } else {
+            BinaryOp::Add
+        };
+        op.general(left, right, vm, span)
+    }
+}
+
 impl<S: Symbol> Operator for S {
     const TAKES_NUMBERS: bool = true;
 
@@ -71,6 +104,12 @@ impl<S: Symbol> Operator for S {
             if unsafe { differ_by_tag(left, right) } {
                 return operators::compare(op, false, true);
             }
+        } else if op == BinaryOp::In {
+            // SAFETY: alive by the caller's word.
+            return match unsafe { right.downcast::<Map>() } {
+                Some(map) if !map.peek_in_run(left).is_unset() => Raw::bool(true),
+                _ => Raw::UNSET,
+            };
         } else if op.is_comparison() && (left.tag, right.tag) == (Tag::Short, Tag::Short) {
             std::hint::cold_path();
             return operators::compare(op, u64::from_be(left.bits), u64::from_be(right.bits));
@@ -153,7 +192,10 @@ impl Operator for Subscript {
                 return list.peek(index.bits as usize);
             }
             std::hint::cold_path();
-            target.peek_ascii(index.bits as usize)
+            match target.downcast::<Map>() {
+                Some(map) => map.peek_in_run(index),
+                None => target.peek_ascii(index.bits as usize),
+            }
         }
     }
 
@@ -225,8 +267,9 @@ pub(crate) struct Binary<Op, Left, Right> {
     pub span: Span,
 }
 
-/// `a[i]`, `a * b` and `a % 2` on variables, which other nodes take as operands.
+/// `a[i]`, `a + b`, `a * b` and `a % 2` on variables, which other nodes take as operands.
 pub(crate) type Element = Binary<Subscript, Slot, Offset>;
+pub(crate) type Sum = Binary<Sign, Slot, Slot>;
 pub(crate) type Product = Binary<Multiply, Slot, Slot>;
 pub(crate) type Residue = Binary<Remainder, Slot, IntLiteral>;
 

@@ -84,6 +84,11 @@ impl Indexed {
     }
 
     #[inline(always)]
+    pub fn in_run(&self, key: Raw) -> Option<&Value> {
+        Some(&self.run.get(self.offset_in_run(key)?)?.1)
+    }
+
+    #[inline(always)]
     pub fn find_in_run(&self, key: Raw) -> Option<usize> {
         let offset = self
             .offset_in_run(key)

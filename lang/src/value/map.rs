@@ -88,6 +88,15 @@ impl Map {
         }
     }
 
+    /// The value of an integer key without a reference to it, if finding it is a subtraction; else unset.
+    #[inline(always)]
+    pub(crate) fn peek_in_run(&self, key: Raw) -> Raw {
+        match self.glance().in_run(key) {
+            Some(value) => value.raw(),
+            None => Raw::UNSET,
+        }
+    }
+
     /// Where the value of `key` is, if that very key is at `position` and `value` may be stored there with
     /// no word to the cycle collector.
     #[inline(always)]

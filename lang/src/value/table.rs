@@ -73,6 +73,14 @@ impl Table {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn in_run(&self, key: Raw) -> Option<&Value> {
+        match &self.0 {
+            Layout::Few(_) => None,
+            Layout::Many(indexed) => indexed.in_run(key),
+        }
+    }
+
     /// The entry at a position. A gap has an unset key.
     #[inline(always)]
     pub(crate) fn at(&self, position: usize) -> Option<(&Value, &Value)> {

@@ -334,7 +334,7 @@ impl Builder<'_> {
         if let ExprKind::Binary(op, left, right) = &value.kind
             && !op.is_comparison()
         {
-            let pair = self.pair(left, right, value.span);
+            let pair = self.pair_for(*op, left, right, value.span);
             return self.arithmetic(*op, pair, IntoSlot { place, next });
         }
         if let ExprKind::Ternary(test, yes, no) = &value.kind {

@@ -255,7 +255,7 @@ impl Builder<'_> {
                 let right = self.branch(right, yes, no);
                 self.branch(left, yes, right)
             }
-            ExprKind::Binary(op, left, right) if op.is_comparison() => {
+            ExprKind::Binary(op, left, right) if op.is_comparison() || *op == BinaryOp::In => {
                 let pair = self.pair(left, right, test.span);
                 self.comparison(*op, pair, AsCondition { yes, no })
             }

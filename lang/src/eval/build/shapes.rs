@@ -1,7 +1,9 @@
 //! Picks the specialised node for an operator and the kinds of its operands.
 
 use super::Builder;
-use crate::eval::binary::{self, Binary, Element, Offset, Operator, Product, Residue, Subscript};
+use crate::eval::binary::{
+    self, Binary, Element, Offset, Operator, Product, Residue, Sign, Subscript, Sum,
+};
 use crate::eval::control::Branch;
 use crate::eval::globals::GlobalUse;
 use crate::eval::intrinsics::Size;
@@ -21,6 +23,7 @@ pub(super) enum Shape {
     Member(Member<Slot>),
     Element(Element),
     Offset(Offset),
+    Sum(Sum),
     Product(Product),
     Residue(Residue),
     Size(Size<Slot>),
@@ -142,6 +145,7 @@ impl Builder<'_> {
     pairing!(pair_fully, [Slot Member Element], [Slot Int Member Element]);
     pairing!(pair_simply, [Slot], [Slot Int]);
     pairing!(pair_for_loop, [Slot], [Slot Int Size]);
+    pairing!(pair_after_sum, [Sum], [Slot Int]);
     pairing!(pair_for_sum, [Slot Member Element Product], [Slot Int Member Element Product]);
     pairing!(pair_for_residue, [Residue], [Int]);
     pairing!(pair_for_index, [Slot Member Element], [Offset]);
@@ -153,9 +157,60 @@ impl Builder<'_> {
         Pair { left, right, span }
     }
 
+    /// Like `pair`, but for an operator that can take `a + b` or `a - b` on its left as part of its own node.
+    pub(super) fn pair_for(&mut self, op: BinaryOp, left: &Expr, right: &Expr, span: Span) -> Pair {
+        use BinaryOp::{Add, Divide, FloorDivide, Multiply, Remainder, Subtract};
+        let takes_sum = matches!(
+            op,
+            Add | Subtract | Multiply | Divide | FloorDivide | Remainder
+        );
+        if let ExprKind::Binary(sign @ (Add | Subtract), first, second) = &left.kind
+            && takes_sum
+            && self.vm.is_specialising
+            && let (Some(first), Some(second)) = (self.leaf(first), self.leaf(second))
+        {
+            let op = Sign {
+                is_minus: *sign == Subtract,
+            };
+            let left = Shape::Sum(Binary {
+                op,
+                left: first,
+                right: second,
+                span: left.span,
+            });
+            return Pair {
+                left,
+                right: self.shape(right),
+                span,
+            };
+        }
+        self.pair(left, right, span)
+    }
+
+    /// The slot of a variable or a number.
+    fn leaf(&mut self, expr: &Expr) -> Option<Slot> {
+        let is_leaf = matches!(
+            expr.kind,
+            ExprKind::Variable(_) | ExprKind::Int(_) | ExprKind::Float(_)
+        );
+        is_leaf.then(|| self.operand(expr))?.as_slot()
+    }
+
     pub(super) fn arithmetic(&mut self, op: BinaryOp, pair: Pair, sink: impl Sink) -> Link {
+        let is_after_sum = matches!(pair.left, Shape::Sum(_));
         match op {
             _ if !self.vm.is_specialising => self.general(op, pair, sink),
+            BinaryOp::Add if is_after_sum => self.pair_after_sum(binary::Add, pair, sink),
+            BinaryOp::Subtract if is_after_sum => self.pair_after_sum(binary::Subtract, pair, sink),
+            BinaryOp::Multiply if is_after_sum => self.pair_after_sum(binary::Multiply, pair, sink),
+            BinaryOp::Divide if is_after_sum => self.pair_after_sum(binary::Divide, pair, sink),
+            BinaryOp::FloorDivide if is_after_sum => {
+                self.pair_after_sum(binary::FloorDivide, pair, sink)
+            }
+            BinaryOp::Remainder if is_after_sum => {
+                self.pair_after_sum(binary::Remainder, pair, sink)
+            }
+
             BinaryOp::Add => self.pair_for_sum(binary::Add, pair, sink),
             BinaryOp::Subtract => self.pair_for_sum(binary::Subtract, pair, sink),
             BinaryOp::Multiply => self.pair_fully(binary::Multiply, pair, sink),
@@ -190,6 +245,7 @@ impl Builder<'_> {
             (Shape::Residue(_), BinaryOp::NotEqual) => {
                 self.pair_for_residue(binary::NotEqual, pair, sink)
             }
+            (_, BinaryOp::In) => self.pair_for_membership(binary::In, pair, sink),
             _ => comparing!(self, pair_fully, op, pair, sink),
         }
     }
@@ -240,7 +296,7 @@ impl Builder<'_> {
 
     #[inline(never)]
     fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr, span: Span) -> Shape {
-        let pair = self.pair(left, right, span);
+        let pair = self.pair_for(op, left, right, span);
         match (
             op,
             self.narrow(pair.left, op != BinaryOp::Multiply),
@@ -382,6 +438,7 @@ impl Builder<'_> {
             Shape::Offset(Offset { slot, general, .. }) => {
                 general.unwrap_or_else(|| self.link(Evaluate(slot)))
             }
+            Shape::Sum(operand) => self.link(Evaluate(operand)),
             Shape::Product(operand) => self.link(Evaluate(operand)),
             Shape::Residue(operand) => self.link(Evaluate(operand)),
             Shape::Size(operand) => self.link(Evaluate(operand)),
