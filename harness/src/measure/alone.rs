@@ -5,12 +5,14 @@ use std::ops::Range;
 use super::series::{Bench, ROUNDS_PER_LAYOUT, Series, net_for_ratio};
 use super::{MIN_SAMPLES, Machine, Meter, Plan, Workload};
 use crate::record::{CaseResult, Reference};
-use crate::stats::{finite, median, trimmed_mean};
+use crate::stats::{finite, median, sum};
 
 /// More buys nothing: the machine's own speed drifts further than this leaves uncertain (ns).
 const DEFAULT_BUDGET: f64 = 100e6;
 /// A case's budget is spent in this many passes, which show how far it drifts.
 pub const PASSES: usize = 5;
+/// How many standard deviations lie between the lowest and the middle of five normal values, on average.
+const LOWEST_TO_MIDDLE: f64 = 1.16;
 const ROUNDS_PER_OVERHEAD: usize = 4;
 /// The reference loop runs once more for each this much of a sample (ns), up to a limit.
 const TIME_PER_REFERENCE: f64 = 200_000.0;
@@ -115,18 +117,27 @@ impl Passes {
     fn reference(&self) -> Option<Reference> {
         let times = net_for_ratio(&self.series.times, self.series.overhead());
         let log_ratio = |samples: Range<usize>| {
-            let logs: Vec<f64> = samples
-                .filter_map(|sample| finite((times[sample] / self.references[sample]).ln()))
-                .collect();
-            (!logs.is_empty()).then(|| trimmed_mean(&logs).value)
+            let logs =
+                samples.filter_map(|sample| finite((times[sample] / self.references[sample]).ln()));
+            undisturbed(logs.collect())
         };
-        let passes: Vec<f64> = self.ranges.iter().cloned().filter_map(log_ratio).collect();
+        let mut passes: Vec<f64> = self.ranges.iter().cloned().filter_map(log_ratio).collect();
+        passes.sort_by(f64::total_cmp);
         Some(Reference {
-            log_ratio: finite(log_ratio(0..times.len())?)?,
-            // The ratio shrugs off one disturbed pass, so its drift must too.
-            drift: finite(trimmed_mean(&passes).error * (passes.len() as f64).sqrt())?,
+            log_ratio: log_ratio(0..times.len())?,
+            // The ratio shrugs off the disturbed passes, so its drift must too.
+            drift: (passes.get(passes.len() / 2)? - passes.first()?) / LOWEST_TO_MIDDLE,
         })
     }
+}
+
+/// The mean from the 10th to the 30th percentile. A processor can run one loop half as slow again for tens of
+/// milliseconds, which the reference does not show; the lowest tenth holds the disturbed references.
+fn undisturbed(mut logs: Vec<f64>) -> Option<f64> {
+    logs.sort_by(f64::total_cmp);
+    let kept = logs.get(logs.len().div_ceil(10)..=logs.len() * 3 / 10);
+    let kept = kept.filter(|kept| !kept.is_empty()).or(logs.get(..1))?;
+    Some(sum(kept.iter().copied()) / kept.len() as f64)
 }
 
 /// Long samples are few, and leave the caches cold, so one run of the loop would not do for them.

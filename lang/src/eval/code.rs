@@ -107,6 +107,8 @@ impl Interp {
 
     /// Frees the tree of every function that is not running. Each is built again on its next call.
     pub fn drop_trees(&mut self) {
+        // The text buffer moves with them, because its address shows in timings as theirs do.
+        self.buffer = String::new();
         for prototype in self.built.0.drain(..).filter_map(|weak| weak.upgrade()) {
             prototype.replace_code(None);
         }

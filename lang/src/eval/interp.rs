@@ -30,7 +30,7 @@ pub struct Interp {
     library: &'static Library,
     host: Rc<dyn Host>,
     states: HashMap<TypeId, Box<dyn Any>>,
-    buffer: String,
+    pub(super) buffer: String,
     stack_limit: usize,
     /// The error that is on its way out.
     pub(super) error: Option<Error>,

@@ -18,6 +18,9 @@ use crate::packages::task;
 const INPUT_TIME: Duration = Duration::from_millis(2);
 const MAX_INPUTS: u64 = 4_096;
 
+/// Enough steps of `deeper` to cover two pages.
+const STACK_PLACES: u8 = 32;
+
 pub struct Subject {
     pub case: Case,
     pub watch: Watch,
@@ -179,7 +182,9 @@ impl Subject {
                 awaited: false,
                 last: Value::NULL,
             };
-            subject.call_repeatedly(interp, &mut calling, calls, meter, &make_input)?;
+            deeper(fastrand::u8(..STACK_PLACES), &mut || {
+                subject.call_repeatedly(interp, &mut calling, calls, meter, &make_input)
+            })?;
 
             subject.watch.after(data);
             subject.first_value.get_or_insert(calling.last);
@@ -238,6 +243,18 @@ impl Subject {
         }
         Ok(())
     }
+}
+
+/// Runs `work` further down the stack. Where its frames lie shows in a timing, as where its tree lies does.
+#[inline(never)]
+fn deeper(steps: u8, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    let padding = black_box([0_u8; 208]);
+    let outcome = match steps {
+        0 => work(),
+        _ => deeper(steps - 1, work),
+    };
+    black_box(&padding);
+    outcome
 }
 
 struct Calling {

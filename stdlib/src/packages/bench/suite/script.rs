@@ -1,7 +1,7 @@
 //! A benchmark file in an interpreter of its own, paused wherever it has cases to offer.
 //!
 //! The file runs on a fiber. At each `run_all`, and at its end, it offers its cases and waits,
-//! running the jobs that the runner sends until it is answered.
+//! lending its interpreter to the runner until it is answered.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -25,19 +25,16 @@ pub(super) struct Offer {
     pub stages: Vec<String>,
 }
 
-enum Request {
-    Run(NonNull<dyn FnMut(&mut Interp)>),
-    /// Carry on, with these as the results of `run_all`.
-    Answer(Vec<CaseResult>),
-}
+/// What `run_all` gives the script when it carries on.
+type Answer = Vec<CaseResult>;
 
-/// `Some` with a new offer, `None` after a job.
-type Pause = Option<Offer>;
+/// An offer, and the interpreter that is lent until the answer.
+type Pause = (Offer, NonNull<Interp>);
 
 /// The way back to the runner. It is taken while an offer is open.
 #[derive(Default)]
 struct Link {
-    yielder: Option<NonNull<Yielder<Request, Pause>>>,
+    yielder: Option<NonNull<Yielder<Answer, Pause>>>,
     is_suite: bool,
     /// The lambdas that each name has stood for, so that a name used again gets a number.
     bodies: HashMap<String, Vec<Value>>,
@@ -53,16 +50,17 @@ pub(super) struct Failure {
 }
 
 pub(super) struct Script {
-    fiber: Fiber<Request, Pause, Option<Failure>>,
+    fiber: Fiber<Answer, Pause, Option<Failure>>,
     /// `None` before the first offer and after the last.
     pub offer: Option<Offer>,
+    lent: Option<NonNull<Interp>>,
     pub failure: Option<Failure>,
 }
 
 impl Script {
     /// Runs the file up to its first offer.
     pub fn start(context: Context, path: PathBuf, name: String, with_tests: bool) -> Self {
-        let fiber = Fiber::new(move |yielder: &Yielder<Request, Pause>, _| {
+        let fiber = Fiber::new(move |yielder: &Yielder<Answer, Pause>, _| {
             let mut interp = Interp::new(context.library, context.host);
             interp.process = context.process;
             *interp.state() = Link {
@@ -86,6 +84,7 @@ impl Script {
         let mut script = Self {
             fiber,
             offer: None,
+            lent: None,
             failure: None,
         };
         script.resume(Vec::new());
@@ -100,22 +99,22 @@ impl Script {
     }
 
     fn resume(&mut self, results: Vec<CaseResult>) {
-        match self.fiber.resume(Request::Answer(results)) {
-            CoroutineResult::Yield(offer) => self.offer = offer,
-            CoroutineResult::Return(failure) => (self.offer, self.failure) = (None, failure),
+        (self.offer, self.lent) = (None, None);
+        match self.fiber.resume(results) {
+            CoroutineResult::Yield((offer, interp)) => {
+                (self.offer, self.lent) = (Some(offer), Some(interp))
+            }
+            CoroutineResult::Return(failure) => self.failure = failure,
         }
     }
 
-    /// Runs `job` in the file's interpreter and on its stack. An offer must be open.
+    /// Runs `job` in the file's interpreter. An offer must be open.
+    ///
+    /// It runs on the caller's stack: on stacks of their own, equal sides of a comparison differed by up to 2%.
     pub fn with<T>(&mut self, job: impl FnOnce(&mut Interp) -> T) -> T {
-        let (mut job, mut outcome) = (Some(job), None);
-        let mut run_once = |interp: &mut Interp| outcome = job.take().map(|job| job(interp));
-        let borrowed: NonNull<dyn FnMut(&mut Interp) + '_> = NonNull::from(&mut run_once);
-        // SAFETY: only the lifetime changes, and the fiber is done with the job when it next pauses.
-        let erased =
-            unsafe { std::mem::transmute::<NonNull<_>, NonNull<dyn FnMut(&mut Interp)>>(borrowed) };
-        self.fiber.resume(Request::Run(erased));
-        outcome.expect("a file with an open offer runs each job")
+        let mut interp = self.lent.expect("an offer is open");
+        // SAFETY: the paused fiber has lent it, and cannot run while `self` is borrowed.
+        job(unsafe { interp.as_mut() })
     }
 }
 
@@ -163,18 +162,13 @@ fn offer(interp: &mut Interp, stages: &[String], with_tests: bool) -> Result<Val
         .filter(|case| case.options.reason_to_skip(stages).is_none())
         .count();
 
-    let mut pause = Some(Offer {
+    let offer = Offer {
         cases,
         stages: stages.to_vec(),
-    });
-    let answer = loop {
-        // SAFETY: the yielder belongs to the fiber that owns this interpreter, which is running now.
-        match unsafe { yielder.as_ref() }.suspend(pause.take()) {
-            // SAFETY: `Script::with` keeps the job alive, and waits, until the next pause.
-            Request::Run(mut job) => unsafe { job.as_mut()(interp) },
-            Request::Answer(results) => break results,
-        }
     };
+    // SAFETY: the yielder belongs to the fiber that owns this interpreter. That fiber is running now, because the
+    // yielder is out of its place for as long as the interpreter is lent.
+    let answer = unsafe { yielder.as_ref() }.suspend((offer, NonNull::from(&mut *interp)));
     let link = interp.state::<Link>();
     link.yielder = Some(yielder);
     link.answered_short |= answer.len() < expected;
