@@ -107,7 +107,9 @@ impl Change {
             Some(self.report(Verdict::Same))
         } else {
             let within_limit = limit.is_some_and(|limit| size + margin < limit.ln_1p());
-            within_limit.then(|| self.comparison())
+            // A change that has not passed the stricter test above gets its whole budget.
+            let is_no_change = |found: &Comparison| found.verdict != self.direction();
+            within_limit.then(|| self.comparison()).filter(is_no_change)
         }
     }
 

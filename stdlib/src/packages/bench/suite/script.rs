@@ -4,6 +4,7 @@
 //! lending its interpreter to the runner until it is answered.
 
 use std::collections::HashMap;
+use std::mem;
 use std::path::PathBuf;
 use std::ptr::NonNull;
 
@@ -54,6 +55,7 @@ pub(super) struct Script {
     /// `None` before the first offer and after the last.
     pub offer: Option<Offer>,
     lent: Option<NonNull<Interp>>,
+    placeholder: Option<Interp>,
     pub failure: Option<Failure>,
 }
 
@@ -85,6 +87,7 @@ impl Script {
             fiber,
             offer: None,
             lent: None,
+            placeholder: None,
             failure: None,
         };
         script.resume(Vec::new());
@@ -110,11 +113,18 @@ impl Script {
 
     /// Runs `job` in the file's interpreter. An offer must be open.
     ///
-    /// It runs on the caller's stack: on stacks of their own, equal sides of a comparison differed by up to 2%.
+    /// The job runs on the caller's stack, and the interpreter moves there meanwhile. At addresses of their own,
+    /// equal sides of a comparison differed steadily by several percent.
     pub fn with<T>(&mut self, job: impl FnOnce(&mut Interp) -> T) -> T {
-        let mut interp = self.lent.expect("an offer is open");
         // SAFETY: the paused fiber has lent it, and cannot run while `self` is borrowed.
-        job(unsafe { interp.as_mut() })
+        let home = unsafe { self.lent.expect("an offer is open").as_mut() };
+        let placeholder = self.placeholder.take();
+        let placeholder =
+            placeholder.unwrap_or_else(|| Interp::new(home.library(), home.host().clone()));
+        let mut interp = mem::replace(home, placeholder);
+        let outcome = job(&mut interp);
+        self.placeholder = Some(mem::replace(home, interp));
+        outcome
     }
 }
 
