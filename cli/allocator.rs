@@ -10,7 +10,8 @@ use libmimalloc_sys as mi;
 #[global_allocator]
 static ALLOCATOR: Counting<Mimalloc> = Counting(Mimalloc);
 
-/// What every block from `mi_malloc` has. The `mimalloc` crate always takes the slower, aligned calls.
+/// What every block from `mi_malloc` has. The `mimalloc` crate always takes the slower, aligned
+/// calls.
 const NATURAL_ALIGNMENT: usize = 8;
 
 struct Mimalloc;

@@ -64,7 +64,8 @@ fn watch_for_ctrl_c() {
 /// The handler is installed with `SA_RESTART`, under which `input()` would go on waiting for Enter.
 #[cfg(unix)]
 fn let_ctrl_c_end_system_calls() {
-    // SAFETY: all zeros is a valid `sigaction`, and the one put back differs from the current in one flag.
+    // SAFETY: all zeros is a valid `sigaction`, and the one put back differs from the current in
+    // one flag.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         if libc::sigaction(libc::SIGINT, std::ptr::null(), &mut action) == 0 {

@@ -29,7 +29,8 @@ Exit status: 0 fine, 1 an error or a regression, 2 wrong usage, 130 interrupted.
 #[command(disable_version_flag = true, disable_help_flag = true)]
 #[command(group = ArgGroup::new("job").args(["execute", "check", "new", "interactive", "completions"]).conflicts_with("command"))]
 pub struct Options {
-    /// The script, then its arguments. With none, standard input is run, or the REPL starts on a terminal
+    /// The script, then its arguments. With none, standard input is run, or the REPL starts on a
+    /// terminal
     #[arg(trailing_var_arg = true, value_name = "SCRIPT", conflicts_with_all = ["check", "new", "completions"])]
     #[arg(value_hint = clap::ValueHint::FilePath)]
     words: Vec<OsString>,

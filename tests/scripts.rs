@@ -1,6 +1,8 @@
-//! Runs each `NAME.kiwi` under `tests/scripts` that has a `NAME.out` or a `NAME.err`, in its own folder.
+//! Runs each `NAME.kiwi` under `tests/scripts` that has a `NAME.out` or a `NAME.err`, in its own
+//! folder.
 //!
-//! With a `.err` it must fail with that message; without, it must succeed. `SNAPSHOTS=overwrite` rewrites both.
+//! With a `.err` it must fail with that message; without, it must succeed. `SNAPSHOTS=overwrite`
+//! rewrites both.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};

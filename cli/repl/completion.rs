@@ -76,8 +76,8 @@ fn globals(interp: &Interp, word: &str) -> Vec<String> {
         .collect()
 }
 
-/// The value in which the text ends, if that is a variable or a chain of its fields, or else a value of
-/// the same type if it is a literal.
+/// The value in which the text ends, if that is a variable or a chain of its fields, or else a
+/// value of the same type if it is a literal.
 pub fn value_at_end(interp: &mut Interp, text: &str) -> Option<Value> {
     let mut fields = Vec::new();
     let (mut before, mut name) = split_last_name(text);
@@ -123,7 +123,8 @@ fn ends_in_list_literal(text: &str) -> bool {
     )
 }
 
-/// The fields and methods of the receiver in which the text ends; every method if that is not known.
+/// The fields and methods of the receiver in which the text ends; every method if that is not
+/// known.
 fn members(interp: &mut Interp, receiver: &str) -> Vec<String> {
     let Some(value) = value_at_end(interp, receiver) else {
         let natives = LIBRARY.methods.iter().flat_map(|set| set.natives);

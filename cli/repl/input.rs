@@ -91,7 +91,8 @@ impl<'a> Input<'a> {
             .map(|()| Line::Cancelled)
     }
 
-    /// Adds an entry to the history and saves it at once, so that it survives whatever the entry does.
+    /// Adds an entry to the history and saves it at once, so that it survives whatever the entry
+    /// does.
     pub fn remember(&mut self, entry: &str) -> Result<()> {
         let Some(editor) = &mut self.editor else {
             return Ok(());

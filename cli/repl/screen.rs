@@ -14,7 +14,8 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// Shows the session's own text at once, on a fresh line. The line editor would erase an unfinished one.
+    /// Shows the session's own text at once, on a fresh line. The line editor would erase an
+    /// unfinished one.
     pub fn say(&self, stream: Stream, text: &str) -> Result<()> {
         let line_break = if self.mid_line.take() { "\n" } else { "" };
         let written = SystemHost

@@ -178,7 +178,8 @@ impl Diagnostic {
 /// The file name that ariadne is given.
 const PLACEHOLDER: &str = "<source>";
 
-/// The length of the short run of calls that the trace starts by repeating, and how often it recurs.
+/// The length of the short run of calls that the trace starts by repeating, and how often it
+/// recurs.
 fn leading_cycle(trace: &[TraceLine]) -> (usize, usize) {
     let same = |(a, b): (&TraceLine, &TraceLine)| {
         a.location.span == b.location.span && Rc::ptr_eq(&a.location.source, &b.location.source)

@@ -21,7 +21,8 @@ macro_rules! kinds {
             $($variant,)*
             /// A type that a script or a package names itself.
             Named(Rc<str>),
-            /// The run ends with this status. Like the two below, `catch` and `finally` do not see it.
+            /// The run ends with this status. Like the two below, `catch` and `finally` do not see
+            /// it.
             Exit(u8),
             Interrupt,
             /// The script's output could not be written.

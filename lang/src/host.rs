@@ -51,7 +51,8 @@ fn read_line_until_interrupted(input: &mut impl BufRead) -> io::Result<String> {
     String::from_utf8(line).map_err(|_| io::Error::other("it is not valid UTF-8"))
 }
 
-/// The process's own streams. Output to a pipe or file is buffered, so flush before the process ends.
+/// The process's own streams. Output to a pipe or file is buffered, so flush before the process
+/// ends.
 pub struct SystemHost;
 
 thread_local! {
@@ -94,7 +95,8 @@ impl Host for SystemHost {
     }
 }
 
-/// Ends the process with status 1. Rust would abort, which loses buffered output and looks like a crash.
+/// Ends the process with status 1. Rust would abort, which loses buffered output and looks like a
+/// crash.
 #[cold]
 pub fn out_of_memory() -> ! {
     let _ = SystemHost.flush();

@@ -1,11 +1,13 @@
-//! The largest things a script may ask for. Past these it gets an error instead of exhausting memory.
+//! The largest things a script may ask for. Past these it gets an error instead of exhausting
+//! memory.
 
 use crate::error::{Error, Kind, Result};
 
 /// The most bytes in one string or bytes value.
 pub const MAX_BYTES: usize = 1 << 30;
 
-/// The most items in one list or hashmap: 4 GiB of list, and more than a sieve to 250 million needs.
+/// The most items in one list or hashmap: 4 GiB of list, and more than a sieve to 250 million
+/// needs.
 pub const MAX_ITEMS: usize = 1 << 28;
 
 /// Passes on a length in bytes if it is allowed. Compute it with saturating arithmetic.

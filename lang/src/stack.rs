@@ -13,7 +13,8 @@ const SCALE: usize = if cfg!(debug_assertions) { 8 } else { 1 };
 /// Room for calls. Only the pages that a script reaches take memory.
 const FOR_CALLS: usize = (64 << 20) * SCALE;
 
-/// Room kept for what recurses without a check: the passes over a syntax tree, whose depth the parser bounds.
+/// Room kept for what recurses without a check: the passes over a syntax tree, whose depth the
+/// parser bounds.
 const RESERVE: usize = (32 << 20) * SCALE;
 
 thread_local! {

@@ -1,4 +1,5 @@
-//! Damaged timings and saved runs are refused with a message, or read as something that can be reported.
+//! Damaged timings and saved runs are refused with a message, or read as something that can be
+//! reported.
 
 use fastrand::Rng;
 use kiwi_harness::read::{self, Contents, Options, Unit};
@@ -73,7 +74,8 @@ fn any_saved_run_is_reported_or_refused() {
     campaign.run(make, check_run);
 }
 
-/// Changes about one value in `rarity` to an awkward one of the same type, so that most results still load.
+/// Changes about one value in `rarity` to an awkward one of the same type, so that most results
+/// still load.
 fn distort(value: &mut Value, rarity: u32, random: &mut Rng) {
     let is_chosen = random.u32(..rarity) == 0;
     match value {

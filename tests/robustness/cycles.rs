@@ -2,7 +2,8 @@
 
 use crate::run::{cases, run};
 
-/// An unoptimised build makes fewer, with enough ballast in each that a leak still passes the limit.
+/// An unoptimised build makes fewer, with enough ballast in each that a leak still passes the
+/// limit.
 const ROUNDS_AND_BALLAST: (u32, u32) = match cfg!(debug_assertions) {
     true => (40_000, 4_000),
     false => (5_000_000, 1),

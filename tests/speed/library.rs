@@ -1,5 +1,5 @@
-//! The library's functions against CPython's. Each program times its own operations, and prints for each
-//! a label, milliseconds and a checksum.
+//! The library's functions against CPython's. Each program times its own operations, and prints for
+//! each a label, milliseconds and a checksum.
 
 use std::process::Command;
 

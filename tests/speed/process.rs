@@ -37,7 +37,8 @@ pub fn run(command: &mut Command) -> Option<Outcome> {
     })
 }
 
-/// Runs the commands in turn, so that a slow spell of the machine hits all, and keeps each one's fastest run.
+/// Runs the commands in turn, so that a slow spell of the machine hits all, and keeps each one's
+/// fastest run.
 pub fn fastest<const N: usize>(rounds: usize, mut commands: [Command; N]) -> [Option<Outcome>; N] {
     let mut best = [const { None::<Outcome> }; N];
     for _ in 0..rounds {

@@ -1,7 +1,9 @@
-//! The speed suite: `cargo bench --bench speed [-- WORD…]` runs the parts or programs whose names hold a word.
+//! The speed suite: `cargo bench --bench speed [-- WORD…]` runs the parts or programs whose names
+//! hold a word.
 //!
-//! It needs `lua5.4`, `luajit` and `python3`. Parts: `tuned`, `held_out`, `library`, `profiler`, `start`.
-//! `--check` times nothing: it only requires that each program and its Lua twin print the same.
+//! It needs `lua5.4`, `luajit` and `python3`. Parts: `tuned`, `held_out`, `library`, `profiler`,
+//! `start`. `--check` times nothing: it only requires that each program and its Lua twin print the
+//! same.
 
 mod library;
 mod process;

@@ -11,7 +11,8 @@ use crate::stats::{finite, median, sum};
 const DEFAULT_BUDGET: f64 = 100e6;
 /// A case's budget is spent in this many passes, which show how far it drifts.
 pub const PASSES: usize = 5;
-/// How many standard deviations lie between the lowest and the middle of five normal values, on average.
+/// How many standard deviations lie between the lowest and the middle of five normal values, on
+/// average.
 const LOWEST_TO_MIDDLE: f64 = 1.16;
 const ROUNDS_PER_OVERHEAD: usize = 4;
 /// The reference loop runs once more for each this much of a sample (ns), up to a limit.
@@ -131,8 +132,9 @@ impl Passes {
     }
 }
 
-/// The mean from the 10th to the 30th percentile. A processor can run one loop half as slow again for tens of
-/// milliseconds, which the reference does not show; the lowest tenth holds the disturbed references.
+/// The mean from the 10th to the 30th percentile. A processor can run one loop half as slow again
+/// for tens of milliseconds, which the reference does not show; the lowest tenth holds the
+/// disturbed references.
 fn undisturbed(mut logs: Vec<f64>) -> Option<f64> {
     logs.sort_by(f64::total_cmp);
     let kept = logs.get(logs.len().div_ceil(10)..=logs.len() * 3 / 10);

@@ -9,7 +9,8 @@ const MAX_SAMPLES: usize = 2_000;
 const FEW_SAMPLES: u64 = 10;
 /// An interval of the median wider than this share of it makes a result noisy.
 const NOISY_WIDTH: f64 = 0.1;
-/// Timings from elsewhere differ only if the ranks say so this firmly, and the medians by this much.
+/// Timings from elsewhere differ only if the ranks say so this firmly, and the medians by this
+/// much.
 const SIGNIFICANCE: f64 = 0.01;
 const SMALLEST_CHANGE: f64 = 0.01;
 

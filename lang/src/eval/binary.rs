@@ -26,7 +26,8 @@ pub(crate) trait Operator: Copy + 'static {
     fn general(self, left: Value, right: Value, vm: &mut Interp, span: Span) -> Flow;
 }
 
-/// An operator that is one of the language's, known when Rust compiles or only when the tree is built.
+/// An operator that is one of the language's, known when Rust compiles or only when the tree is
+/// built.
 pub(crate) trait Symbol: Copy + 'static {
     fn op(self) -> BinaryOp;
 }
@@ -273,8 +274,8 @@ pub(crate) type Sum = Binary<Sign, Slot, Slot>;
 pub(crate) type Product = Binary<Multiply, Slot, Slot>;
 pub(crate) type Residue = Binary<Remainder, Slot, IntLiteral>;
 
-/// Takes over once the right operand has run. Like `after_left` it also passes an error on, so that the fast
-/// path needs no test for one.
+/// Takes over once the right operand has run. Like `after_left` it also passes an error on, so that
+/// the fast path needs no test for one.
 #[inline(never)]
 fn after_both(op: impl Operator, left: Value, right: Flow, vm: &mut Interp, span: &Span) -> Flow {
     op.general(left, right?, vm, *span)
@@ -332,7 +333,8 @@ impl<Op: Operator, Left: Operand, Right: Operand> Operand for Binary<Op, Left, R
         }
         if Right::CAN_PEEK {
             let left = self.left.compute(frame, vm);
-            // SAFETY: `left` is held here and the other was just peeked at; they keep the result alive.
+            // SAFETY: `left` is held here and the other was just peeked at; they keep the result
+            // alive.
             unsafe {
                 if let Ok(left) = &left
                     && let Some(result) = self.op.near(left.raw(), self.right.peek(frame)).known()

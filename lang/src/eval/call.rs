@@ -12,7 +12,8 @@ use super::{Arguments, Interp};
 use crate::source::Span;
 use crate::value::{Class, Closure, Native, Object, Selector, Value};
 
-/// Larger frames go on the heap. Slots that a function lacks are never touched, so they cost only stack.
+/// Larger frames go on the heap. Slots that a function lacks are never touched, so they cost only
+/// stack.
 pub(crate) const FRAME_SLOTS: usize = 32;
 
 /// How many locals are set to null at a time. The buffer has room for a last step that overshoots.
@@ -126,8 +127,8 @@ pub(crate) unsafe fn abandon(frame: Frame, start: usize, end: usize) {
     unsafe { release(frame, start, end) }
 }
 
-/// Runs `code`, the closure's direct code for this many arguments. With `GIVES_RECEIVER` the result is
-/// the first argument, which so stays the only reference to an object under construction.
+/// Runs `code`, the closure's direct code for this many arguments. With `GIVES_RECEIVER` the result
+/// is the first argument, which so stays the only reference to an object under construction.
 ///
 /// `closure` is read before any argument is evaluated, since an argument may drop it.
 #[inline(always)]
@@ -142,8 +143,9 @@ pub(crate) fn enter<const GIVES_RECEIVER: bool>(
     let frame = Frame(buffer.as_mut_ptr().cast());
     vm.check_depth_at(frame.0.addr(), span)?;
     let count = arguments.count();
-    // SAFETY: direct code has `count <= first_capture`, and its captures and nulls fill `frame_size`, which
-    // fits the buffer. Every slot is written before the body runs, and released once.
+    // SAFETY: direct code has `count <= first_capture`, and its captures and nulls fill
+    // `frame_size`, which fits the buffer. Every slot is written before the body runs, and released
+    // once.
     let outcome = unsafe {
         if count < code.frame_size {
             let mut filled = count;

@@ -10,7 +10,8 @@ use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, Function, Name};
 use crate::value::{Closure, Signature, Value};
 
-/// What all closures of one function share. Its tree may be dropped and built again while they live.
+/// What all closures of one function share. Its tree may be dropped and built again while they
+/// live.
 pub(crate) struct Prototype {
     pub function: Rc<Function>,
     pub source: Rc<Source>,
@@ -19,7 +20,8 @@ pub(crate) struct Prototype {
     code: UnsafeCell<Option<Rc<Code>>>,
 }
 
-/// A built function. Each call and each generator holds a reference, so a running tree is never freed.
+/// A built function. Each call and each generator holds a reference, so a running tree is never
+/// freed.
 pub(crate) struct Code {
     pub entry: Link,
     pub frame_size: usize,

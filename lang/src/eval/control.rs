@@ -10,7 +10,8 @@ pub(crate) trait Action: 'static {
     /// Whether `attempt` can succeed.
     const CAN_ATTEMPT: bool = false;
 
-    /// Does it if that takes no call or, with `FAR`, no Kiwi code. Otherwise it has no effect and gives false.
+    /// Does it if that takes no call or, with `FAR`, no Kiwi code. Otherwise it has no effect and
+    /// gives false.
     #[inline(always)]
     fn attempt<const FAR: bool>(&self, _: Frame) -> bool {
         false
@@ -58,7 +59,8 @@ impl<A: Action> Node for Then<A> {
     }
 }
 
-/// An action with no fast path. It runs out of line, so that its locals are gone when the next statement runs.
+/// An action with no fast path. It runs out of line, so that its locals are gone when the next
+/// statement runs.
 pub(crate) struct Effect<F>(pub F);
 
 impl<F: Fn(Frame, &mut Interp) -> Flow<()> + 'static> Action for Effect<F> {
@@ -137,7 +139,8 @@ impl<Condition: Operand> Branch<Condition> {
         match holds {
             Ok(true) => self.yes.eval(frame, vm),
             Ok(false) => {
-                // Keeps the two calls apart. Merged, they are one jump that waits for the condition.
+                // Keeps the two calls apart. Merged, they are one jump that waits for the
+                // condition.
                 std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
                 self.no.eval(frame, vm)
             }
@@ -165,7 +168,8 @@ impl<Condition: Operand> Node for Branch<Condition> {
     }
 }
 
-/// Runs statements that end in `DONE`, then goes on. It also takes up a jump made from inside an operand.
+/// Runs statements that end in `DONE`, then goes on. It also takes up a jump made from inside an
+/// operand.
 pub(crate) struct Sequence {
     pub first: Link,
     pub next: Link,

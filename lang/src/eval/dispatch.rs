@@ -48,8 +48,8 @@ impl Arguments {
     }
 }
 
-/// Where each argument goes. Named ones are placed first; the others fill the free parameters from the left.
-/// A parameter is its name and whether it may be left out.
+/// Where each argument goes. Named ones are placed first; the others fill the free parameters from
+/// the left. A parameter is its name and whether it may be left out.
 pub(crate) fn positions(
     function: &str,
     parameters: &[(&str, bool)],

@@ -49,7 +49,8 @@ impl Generator {
             return Ok(None);
         };
         vm.check_depth(span)?;
-        // SAFETY: it is neither running nor finished, so the frame is whole and nothing else uses it.
+        // SAFETY: it is neither running nor finished, so the frame is whole and nothing else uses
+        // it.
         let frame = Frame(unsafe { &mut *self.slots.get() }.as_mut_ptr());
         self.is_running.set(true);
         let outcome = entry.eval(frame, vm);

@@ -63,8 +63,8 @@ pub(crate) struct Globals {
 }
 
 impl Globals {
-    /// The slot of a full name. The library's functions enter the table on first mention, so start-up
-    /// registers nothing.
+    /// The slot of a full name. The library's functions enter the table on first mention, so
+    /// start-up registers nothing.
     pub fn get(&mut self, name: &str, library: &'static Library) -> Rc<Global> {
         if let Some(global) = self.slots.get(name) {
             return global.clone();

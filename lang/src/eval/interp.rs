@@ -163,7 +163,8 @@ impl Interp {
         self.enter(|vm| vm.call_target(target, receiver.clone(), arguments, Span::default()))
     }
 
-    /// Starts tracking calls, in code that is entered from now on. Returns false if tracking is already on.
+    /// Starts tracking calls, in code that is entered from now on. Returns false if tracking is
+    /// already on.
     pub fn start_profile(&mut self, sampler: Sampler) -> bool {
         let has_started = profile::start(sampler);
         if has_started {

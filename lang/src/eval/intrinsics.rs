@@ -1,5 +1,5 @@
-//! The commonest built-in methods, done without an argument list when the receiver has the usual type.
-//! Like operators, they then have no row of their own in a profile.
+//! The commonest built-in methods, done without an argument list when the receiver has the usual
+//! type. Like operators, they then have no row of their own in a profile.
 
 use super::Interp;
 use super::call::Operands;
@@ -160,7 +160,8 @@ impl<const FROM_FRONT: bool> Node for TakeEnd<FROM_FRONT> {
     }
 }
 
-/// `receiver.has_key(key)` and `receiver.get(key, fallback)` on a hashmap, with variables or literals all round.
+/// `receiver.has_key(key)` and `receiver.get(key, fallback)` on a hashmap, with variables or
+/// literals all round.
 pub(crate) struct Lookup<const GIVES_VALUE: bool> {
     pub receiver: Slot,
     pub key: Slot,

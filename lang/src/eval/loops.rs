@@ -161,7 +161,8 @@ pub(crate) enum Domain {
     Value(AnyOperand),
 }
 
-/// How far a `for` or `repeat` has come. It is plain values, so that a generator can keep it in its frame.
+/// How far a `for` or `repeat` has come. It is plain values, so that a generator can keep it in its
+/// frame.
 #[repr(C)]
 pub(crate) struct Cursor {
     /// The collection, or the step when counting.
@@ -331,7 +332,7 @@ impl For {
         )
     }
 
-    /// Lists and strings keep their state in registers, which halves the cost of a round.
+    /// Lists and strings keep their state in registers.
     #[inline(never)]
     fn repeat(&self, frame: Frame, vm: &mut Interp) -> Flow {
         let mut cursor = self.header.start(frame, vm)?;
@@ -371,7 +372,8 @@ impl Node for ResumableFor {
             vm,
             #[inline(always)]
             |vm| {
-                // SAFETY: the slots hold a cursor, and nothing else looks at them while the generator runs.
+                // SAFETY: the slots hold a cursor, and nothing else looks at them while the
+                // generator runs.
                 let cursor = unsafe { &mut *frame.slot(self.home).cast::<Cursor>() };
                 self.header.advance(cursor, frame, vm)
             },

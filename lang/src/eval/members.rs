@@ -80,8 +80,8 @@ impl MemberSite {
         vm.check(found, self.span)
     }
 
-    /// Where the member is, if `value` may be stored there with no word to the cycle collector. With
-    /// `may_add`, a missing field may be added as null.
+    /// Where the member is, if `value` may be stored there with no word to the cycle collector.
+    /// With `may_add`, a missing field may be added as null.
     ///
     /// # Safety
     /// What `owner` points to, if anything, is kept alive by a variable or a temporary.

@@ -1,4 +1,5 @@
-//! The evaluator: `build` turns a resolved function into a tree of nodes, and the nodes run themselves.
+//! The evaluator: `build` turns a resolved function into a tree of nodes, and the nodes run
+//! themselves.
 
 mod attempt;
 mod binary;

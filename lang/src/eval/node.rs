@@ -1,11 +1,12 @@
 //! Nodes, the links between them, and the frames they work on.
 //!
-//! A statement holds a link to the one after it and ends by calling it, so running a block is a row of
-//! jumps. The last one gives [`DONE`]. Any other result is a `return`, `break` or `next` on its way out, so
-//! `return x` is simply the node for `x`.
+//! A statement holds a link to the one after it and ends by calling it, so running a block is a row
+//! of jumps. The last one gives [`DONE`]. Any other result is a `return`, `break` or `next` on its
+//! way out, so `return x` is simply the node for `x`.
 //!
-//! Invariant: a link or [`Kept`] is used only while its [`Arena`] lives, and only with a frame that has
-//! every slot its function was built for. `call` and `generator` uphold this; nothing else runs a tree.
+//! Invariant: a link or [`Kept`] is used only while its [`Arena`] lives, and only with a frame that
+//! has every slot its function was built for. `call` and `generator` uphold this; nothing else runs
+//! a tree.
 
 use std::any::Any;
 use std::ops::Deref;
@@ -14,7 +15,8 @@ use std::ptr::NonNull;
 use super::Interp;
 use crate::value::{Raw, Tag, Value};
 
-/// An error is on its way out. It is parked in the interpreter, so that a result fits two registers.
+/// An error is on its way out. It is parked in the interpreter, so that a result fits two
+/// registers.
 pub(crate) struct Unwind;
 
 pub(crate) type Flow<T = Value> = Result<T, Unwind>;
@@ -98,8 +100,8 @@ impl Link {
     }
 }
 
-/// An error as the result of a call. The compiler makes a node's last call a jump only if all its ways out
-/// are calls.
+/// An error as the result of a call. The compiler makes a node's last call a jump only if all its
+/// ways out are calls.
 #[cold]
 #[inline(never)]
 pub(crate) fn unwinding() -> Flow {

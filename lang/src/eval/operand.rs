@@ -9,9 +9,9 @@ pub(crate) trait Operand: Sized + 'static {
     /// Whether `look` can succeed.
     const CAN_PEEK: bool = true;
 
-    /// The value without a reference to it, or unset if getting it takes more than a few loads. With `FAR` it
-    /// may also search, in a hashmap say. It has no effect, so a node may give up and start again the
-    /// general way. The result is alive until something is stored or run.
+    /// The value without a reference to it, or unset if getting it takes more than a few loads.
+    /// With `FAR` it may also search, in a hashmap say. It has no effect, so a node may give up and
+    /// start again the general way. The result is alive until something is stored or run.
     fn look<const FAR: bool>(&self, frame: Frame) -> Raw;
 
     /// The general way.
@@ -99,8 +99,8 @@ impl Operand for IntLiteral {
     }
 }
 
-/// A local, a global or a literal. The mask keeps or clears the frame's address, so one kind of node
-/// serves all three.
+/// A local, a global or a literal. The mask keeps or clears the frame's address, so one kind of
+/// node serves all three.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot {
     mask: usize,
@@ -212,7 +212,8 @@ impl Operand for Shared {
     }
 }
 
-/// Any operand, for the nodes that are not generic. A slot costs a predictable branch instead of a call.
+/// Any operand, for the nodes that are not generic. A slot costs a predictable branch instead of a
+/// call.
 #[derive(Clone, Copy)]
 pub(crate) enum AnyOperand {
     Slot(Slot),

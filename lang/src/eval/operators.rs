@@ -267,7 +267,8 @@ fn repeat(value: &Value, count: i64) -> Result<Option<Value>> {
     Ok(Some(repeated.into()))
 }
 
-/// The divisions that `on_numbers` leaves: by zero, by a negative integer, and `//` and `%` of floats.
+/// The divisions that `on_numbers` leaves: by zero, by a negative integer, and `//` and `%` of
+/// floats.
 fn divide(op: BinaryOp, left: &Value, right: &Value) -> Result<Option<Value>> {
     let Some((x, y)) = left.as_number().zip(right.as_number()) else {
         return Ok(None);

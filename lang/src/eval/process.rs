@@ -1,4 +1,5 @@
-//! What a script takes for its process. Each interpreter has its own, so that several can share a real one.
+//! What a script takes for its process. Each interpreter has its own, so that several can share a
+//! real one.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -62,7 +63,8 @@ impl Clock {
         self.frozen = Some((self.elapsed(), self.now()));
     }
 
-    /// Moves a frozen clock on and returns true. Returns false if it runs: the caller must really sleep.
+    /// Moves a frozen clock on and returns true. Returns false if it runs: the caller must really
+    /// sleep.
     pub fn skip(&mut self, duration: Duration) -> bool {
         if let Some((elapsed, now)) = &mut self.frozen {
             *elapsed = elapsed.saturating_add(duration);

@@ -2,7 +2,8 @@
 //!
 //! While a tracker is installed, trees are built with nodes that report to it. Others pay nothing.
 //!
-//! Invariant: `TOP` points to the root, or to an entry on the native stack, inside a call of `within`.
+//! Invariant: `TOP` points to the root, or to an entry on the native stack, inside a call of
+//! `within`.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -23,9 +24,14 @@ pub const ROOT: u32 = 0;
 /// How many callers of a function are counted without a search.
 const RECENT_CALLERS: usize = 4;
 
+const ROOT_ENTRY: Entry = Entry {
+    index: ROOT,
+    caller: std::ptr::null(),
+};
+
 thread_local! {
     static TRACKER: RefCell<Option<Tracker>> = const { RefCell::new(None) };
-    static TOP: Cell<*const Entry> = const { Cell::new(&Entry { index: ROOT, caller: std::ptr::null() }) };
+    static TOP: Cell<*const Entry> = const { Cell::new(&ROOT_ENTRY) };
 }
 
 /// Is given the stack of function indexes, outermost first.

@@ -31,7 +31,10 @@ pub(crate) struct Scripts {
 
 /// Binds a file's plain top-level functions before the rest runs.
 fn hoist(body: &mut [Expr]) {
-    let is_hoisted = |statement: &Expr| matches!(&statement.kind, ExprKind::Function(function) if function.decorators.is_empty());
+    let is_hoisted = |statement: &Expr| match &statement.kind {
+        ExprKind::Function(function) => function.decorators.is_empty(),
+        _ => false,
+    };
     body.sort_by_key(|statement| !is_hoisted(statement));
 }
 

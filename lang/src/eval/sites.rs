@@ -233,7 +233,8 @@ impl<Args: Plain> Node for MethodCall<Args> {
 /// Arguments of any kind.
 pub(crate) struct ArgumentList {
     pub items: Vec<(ArgumentKind, AnyOperand)>,
-    /// The function that was last called with these names, and where each argument went in its frame.
+    /// The function that was last called with these names, and where each argument went in its
+    /// frame.
     pub placement: RefCell<Option<Rc<Placement>>>,
 }
 
@@ -251,7 +252,8 @@ struct Placed<'a> {
     frame: Frame,
 }
 
-/// It counts as none, so `enter` fills the whole frame with null first, and releases it on an error.
+/// It counts as none, so `enter` fills the whole frame with null first, and releases it on an
+/// error.
 impl Supply for Placed<'_> {
     #[inline(always)]
     fn count(&self) -> usize {
@@ -261,7 +263,8 @@ impl Supply for Placed<'_> {
     #[inline(always)]
     unsafe fn write(self, target: Frame, vm: &mut Interp) -> Flow<()> {
         let positions = &self.placement.positions[usize::from(self.receiver.is_some())..];
-        // SAFETY: the code takes `placement.count` arguments directly, so every position is a slot of the frame.
+        // SAFETY: the code takes `placement.count` arguments directly, so every position is a slot
+        // of the frame.
         unsafe {
             if let Some(receiver) = self.receiver {
                 *target.slot(0) = receiver;

@@ -15,8 +15,8 @@ use crate::value::{Raw, Tag, Value};
 
 /// A variable or a member: a target that is found without running anything.
 pub(crate) trait Place: Operand {
-    /// Where its value is, if `value` may be stored there with no word to the cycle collector and, unless `FAR`, no call.
-    /// It may hold unset. A missing field may be added as null.
+    /// Where its value is, if `value` may be stored there with no word to the cycle collector and,
+    /// unless `FAR`, no call. It may hold unset. A missing field may be added as null.
     fn locate<const FAR: bool>(
         &self,
         frame: Frame,

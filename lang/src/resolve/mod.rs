@@ -169,7 +169,8 @@ impl<'s, 'a> Layouts<'s, 'a> {
         slot
     }
 
-    /// Gives `@` to every function inside a method, since any unset name may turn out to be a method.
+    /// Gives `@` to every function inside a method, since any unset name may turn out to be a
+    /// method.
     fn finish(mut self) -> Vec<Scope> {
         for (frame, info) in self.survey.scopes.iter().enumerate() {
             let method = self

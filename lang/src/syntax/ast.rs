@@ -1,4 +1,5 @@
-//! The syntax tree. Statements and expressions are one type, because most statements may be operands.
+//! The syntax tree. Statements and expressions are one type, because most statements may be
+//! operands.
 //!
 //! The parser leaves every [`Binding`] and [`Scope`] at its default; the resolver fills them in.
 
@@ -56,8 +57,8 @@ pub enum ExprKind {
     MethodCall(Box<MethodCall>),
     SuperCall(Name, Vec<Argument>),
 
-    /// Also a guarded statement. A guarded assignment to a name, field or static has no value, so each of
-    /// its branches ends in a `Null`.
+    /// Also a guarded statement. A guarded assignment to a name, field or static has no value, so
+    /// each of its branches ends in a `Null`.
     If(Vec<(Expr, Block)>, Block),
     Case(Box<Case>),
     While(Box<Expr>, Block),
@@ -299,8 +300,8 @@ pub struct Function {
     pub scope: Scope,
 }
 
-/// The layout of a function's frame: `@` if it is a method, the parameters, `*rest`, the other locals,
-/// and last what it captures.
+/// The layout of a function's frame: `@` if it is a method, the parameters, `*rest`, the other
+/// locals, and last what it captures.
 #[derive(Debug, Default)]
 pub struct Scope {
     /// For each slot, whether it holds a cell that closures share rather than the value itself.

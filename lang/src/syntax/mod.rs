@@ -43,7 +43,8 @@ pub fn parse(source: &Rc<Source>) -> Result<Parsed, Box<Diagnostic>> {
     parser::parse(source).map_err(|fault| fault.diagnostic)
 }
 
-/// Whether the text stops inside a block, bracket, string or expression, so that more could complete it.
+/// Whether the text stops inside a block, bracket, string or expression, so that more could
+/// complete it.
 pub fn is_unfinished(text: &str) -> bool {
     text.len() <= MAX_SOURCE_BYTES
         && parser::parse(&Source::new("", None, text)).is_err_and(|fault| fault.ran_out)

@@ -39,7 +39,8 @@ impl Selector {
 #[repr(C)]
 pub struct Class {
     header: Header,
-    /// Its own and inherited methods by selector, with null for the rest. A call site needs no cache.
+    /// Its own and inherited methods by selector, with null for the rest. A call site needs no
+    /// cache.
     methods: Vec<Value>,
     pub(super) empty_shape: &'static Shape,
     /// The most fields that one of its objects has had: new objects get that much room.
@@ -119,8 +120,9 @@ impl Trace for Class {
     }
 }
 
-/// The names of an object's fields, in order. All objects that made the same fields in the same order share one.
-/// Names come only from source code, so shapes are few and are never freed: a site may remember an address.
+/// The names of an object's fields, in order. All objects that made the same fields in the same
+/// order share one. Names come only from source code, so shapes are few and are never freed: a site
+/// may remember an address.
 #[derive(Default)]
 pub(crate) struct Shape {
     pub names: Vec<Value>,

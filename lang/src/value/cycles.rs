@@ -1,7 +1,7 @@
 //! Frees cycles by trial deletion.
 //!
-//! A cycle is closed only by storing a container into one that already exists. Such a target becomes a
-//! *suspect*, so every cycle holds one, and code that makes no suspects never collects.
+//! A cycle is closed only by storing a container into one that already exists. Such a target
+//! becomes a *suspect*, so every cycle holds one, and code that makes no suspects never collects.
 
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
@@ -25,13 +25,15 @@ const FIRST_BATCH: usize = 16;
 const GARBAGE_ALLOWANCE: usize = 8 << 20;
 
 thread_local! {
-    static SUSPECTS: RefCell<ManuallyDrop<Vec<Raw>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+    static SUSPECTS: RefCell<ManuallyDrop<Vec<Raw>>> =
+        const { RefCell::new(ManuallyDrop::new(Vec::new())) };
     static THRESHOLD: Cell<usize> = const { Cell::new(FIRST_BATCH) };
 }
 
 /// What the collector needs from a container.
 pub(crate) trait Trace {
-    /// Visits each value that it holds, or none if it is in use. What it leaves out counts as alive.
+    /// Visits each value that it holds, or none if it is in use. What it leaves out counts as
+    /// alive.
     fn trace(&self, visit: &mut impl FnMut(&Value));
 
     /// Drops what it holds. Those that cannot change are never all there is to a cycle.
@@ -47,7 +49,8 @@ macro_rules! with_container {
     ($raw:expr, $container:ident, $action:expr; $($tag:ident $type:ty),*) => {
         match $raw.tag {
             $(Tag::$tag => {
-                // SAFETY: the tag names the type, and nothing is freed while the collector holds it.
+                // SAFETY: the tag names the type, and nothing is freed while the collector holds
+                // it.
                 let $container = unsafe { &*$raw.pointer::<$type>() };
                 $action
             })*
@@ -96,7 +99,8 @@ pub(super) fn forget(freed: &Header) {
 
 #[inline(always)]
 fn header<'a>(container: Raw) -> &'a Header {
-    // SAFETY: this module holds only containers that are alive: `forget` is told of each that is not.
+    // SAFETY: this module holds only containers that are alive: `forget` is told of each that is
+    // not.
     unsafe { container.header() }
 }
 
@@ -141,7 +145,8 @@ pub fn collect() {
     THRESHOLD.set(survivors + batch.max(live_work / 2));
 }
 
-/// Extends the list to all that it reaches. Afterwards a count above zero is a reference from outside.
+/// Extends the list to all that it reaches. Afterwards a count above zero is a reference from
+/// outside.
 fn subtract_inner_references(reached: &mut Vec<Raw>) {
     for &suspect in reached.iter() {
         set_candidate(suspect, true);

@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::eval::Interp;
 use crate::limits;
 
-/// Appends a float: the fewest digits that read back the same, with an exponent only when it is far from 1.
+/// Appends a float: the fewest digits that read back the same, with an exponent only when it is far
+/// from 1.
 pub fn write_float(out: &mut String, number: f64) {
     if number.is_nan() {
         return out.push_str("NaN");
@@ -154,7 +155,8 @@ impl Interp {
 }
 
 impl Value {
-    /// A few words that name the value in an error message, such as `the string "abc"`. Runs no Kiwi code.
+    /// A few words that name the value in an error message, such as `the string "abc"`. Runs no
+    /// Kiwi code.
     pub fn describe(&self) -> String {
         const SHOWN_CHARS: usize = 40;
         match self.view() {

@@ -152,7 +152,8 @@ pub fn key_hash(key: &Value) -> Result<u64> {
     hash_at(key, Depth::default(), HASHED_OBJECT_LEVELS)
 }
 
-/// Objects further down add nothing to a hash, so that a node of a linked structure is a quick and valid key.
+/// Objects further down add nothing to a hash, so that a node of a linked structure is a quick and
+/// valid key.
 const HASHED_OBJECT_LEVELS: u8 = 2;
 
 #[inline(always)]

@@ -1,7 +1,8 @@
 //! Reference counting.
 //!
-//! Invariant: the second word of a counted [`Value`] points to a live allocation of the type that its tag
-//! names, that allocation starts with a [`Header`], and the header counts every `Value` that points to it.
+//! Invariant: the second word of a counted [`Value`] points to a live allocation of the type that
+//! its tag names, that allocation starts with a [`Header`], and the header counts every `Value`
+//! that points to it.
 
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
@@ -68,7 +69,7 @@ pub(crate) unsafe trait Counted: Sized {
 }
 
 macro_rules! counted {
-    ($($type:ty => $tag:ident),*) => {$(
+    ($($type:ty => $tag:ident,)*) => {$(
         // SAFETY: each is `repr(C)` with a header first, and has a tag to itself.
         unsafe impl Counted for $type {
             const TAG: Tag = Tag::$tag;
@@ -76,11 +77,20 @@ macro_rules! counted {
     )*};
 }
 
-counted!(
-    HeapStr => Str, Bytes => Bytes, PackageRef => Package, Opaque => Opaque, List => List, Map => Map,
-    Object => Object, Closure => Closure, Wrapper => Wrapper, Class => Class, Generator => Generator,
-    SharedCell => Cell
-);
+counted! {
+    HeapStr => Str,
+    Bytes => Bytes,
+    PackageRef => Package,
+    Opaque => Opaque,
+    List => List,
+    Map => Map,
+    Object => Object,
+    Closure => Closure,
+    Wrapper => Wrapper,
+    Class => Class,
+    Generator => Generator,
+    SharedCell => Cell,
+}
 
 impl Raw {
     /// # Safety
@@ -173,7 +183,8 @@ impl Value {
     }
 }
 
-/// Whether none of the values is counted. It has no branch, so the compiler tests several at a time.
+/// Whether none of the values is counted. It has no branch, so the compiler tests several at a
+/// time.
 #[inline]
 pub(super) fn are_uncounted(values: &[Value]) -> bool {
     const { assert!((Tag::Done as u64).is_power_of_two()) };
@@ -183,7 +194,7 @@ pub(super) fn are_uncounted(values: &[Value]) -> bool {
         < Tag::Done as u64
 }
 
-/// Clones values. Plain numbers are copied as a block, which is three times as fast.
+/// Clones values. Plain numbers are copied as a block.
 #[inline]
 pub(crate) fn clone_all(values: &[Value]) -> Vec<Value> {
     if !are_uncounted(values) {
@@ -228,7 +239,8 @@ const MAX_FREE_DEPTH: u32 = 100;
 
 thread_local! {
     static FREE_DEPTH: Cell<u32> = const { Cell::new(0) };
-    static WAITING: RefCell<ManuallyDrop<Vec<Raw>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+    static WAITING: RefCell<ManuallyDrop<Vec<Raw>>> =
+        const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
 /// # Safety

@@ -19,15 +19,15 @@ pub(super) struct Indexed {
     /// Removal leaves a gap in place, because closing it at once takes linear time.
     hashed: IndexMap<Key, Value, FixedState>,
     gaps: usize,
-    /// The newest entries, while their keys are consecutive integers. Finding one is a subtraction, so they are
-    /// hashed only when another kind of key follows.
+    /// The newest entries, while their keys are consecutive integers. Finding one is a subtraction,
+    /// so they are hashed only when another kind of key follows.
     run: Vec<(Value, Value)>,
     /// Where the last search ended, since scripts often test a key and then use it.
     latest: Cell<usize>,
 }
 
-/// Real keys are hashed and compared through the raw entry interface. These traits serve gaps, whose
-/// key is unset and numbered by its position.
+/// Real keys are hashed and compared through the raw entry interface. These traits serve gaps,
+/// whose key is unset and numbered by its position.
 #[derive(Clone)]
 struct Key(Value);
 

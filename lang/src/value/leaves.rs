@@ -84,8 +84,8 @@ impl PackageRef {
     }
 }
 
-/// A library's own data, which scripts see as a `pointer`. A cycle through it is never freed, so keep
-/// values in an object's fields instead.
+/// A library's own data, which scripts see as a `pointer`. A cycle through it is never freed, so
+/// keep values in an object's fields instead.
 #[repr(C)]
 pub struct Opaque {
     header: Header,

@@ -9,10 +9,11 @@ pub struct Library {
     /// The functions that need no package name.
     pub functions: &'static [&'static [Native]],
     pub packages: &'static [Module],
-    /// Structs whose methods take the object first, `new` included. They keep their state in its fields.
+    /// Structs whose methods take the object first, `new` included. They keep their state in its
+    /// fields.
     pub structs: &'static [Module],
-    /// The value of a global that the tables lack (an alias or a constant), or the error that says why a
-    /// name is out of scope. A package is asked for as `name::`.
+    /// The value of a global that the tables lack (an alias or a constant), or the error that says
+    /// why a name is out of scope. A package is asked for as `name::`.
     pub other_global: fn(&str) -> Option<Result<Value>>,
     /// The error type for a wrong call of the built-in method of this name.
     pub method_fault: fn(&str, Fault) -> Kind,

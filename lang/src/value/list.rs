@@ -67,7 +67,8 @@ impl List {
     /// Reads without a borrow check. The result must not be kept across a change.
     #[inline(always)]
     fn glance(&self) -> &[Value] {
-        // SAFETY: only `rearrange` lends the items out for writing, and its callers do not look at the list.
+        // SAFETY: only `rearrange` lends the items out for writing, and its callers do not look at
+        // the list.
         unsafe { &*self.storage.as_ptr() }.items()
     }
 
@@ -92,7 +93,8 @@ impl List {
         self.glance().get(index).map_or(Raw::UNSET, Value::raw)
     }
 
-    /// All items. Run no Kiwi code, not even a `to_string`, while holding them: use [`List::iter`] for that.
+    /// All items. Run no Kiwi code, not even a `to_string`, while holding them: use [`List::iter`]
+    /// for that.
     #[inline]
     pub fn items(&self) -> Ref<'_, [Value]> {
         Ref::map(self.storage.borrow(), Storage::items)
@@ -138,7 +140,8 @@ impl List {
         storage.items_mut().get_mut(index).map(std::ptr::from_mut)
     }
 
-    /// Pushes what needs no copy, no more room and no word to the cycle collector, and tells whether it did.
+    /// Pushes what needs no copy, no more room and no word to the cycle collector, and tells
+    /// whether it did.
     #[inline(always)]
     pub(crate) fn push_in_place(&self, value: &Value) -> bool {
         let is_unnoted = value.raw().is_container() && self.header.mark.get() == 0;
@@ -243,7 +246,8 @@ impl List {
         mem::take(&mut storage.slots)
     }
 
-    /// Reorders the items. `reorder` must not look at this list, bring in containers or run Kiwi code.
+    /// Reorders the items. `reorder` must not look at this list, bring in containers or run Kiwi
+    /// code.
     #[inline]
     pub fn rearrange<T>(&self, reorder: impl FnOnce(&mut [Value]) -> T) -> T {
         reorder(self.storage.borrow_mut().items_mut())

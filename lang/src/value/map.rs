@@ -19,7 +19,8 @@ impl Map {
     /// Reads without a borrow check. The result must not be kept across a change.
     #[inline(always)]
     fn glance(&self) -> &Table {
-        // SAFETY: the table is borrowed for writing only inside this module, where nothing reads meanwhile.
+        // SAFETY: the table is borrowed for writing only inside this module, where nothing reads
+        // meanwhile.
         unsafe { &*self.table.as_ptr() }
     }
 
@@ -32,7 +33,8 @@ impl Map {
         self.len() == 0
     }
 
-    /// The entries. Run no Kiwi code, not even a `to_string`, while holding them: use [`Map::iter`] for that.
+    /// The entries. Run no Kiwi code, not even a `to_string`, while holding them: use [`Map::iter`]
+    /// for that.
     #[inline]
     pub fn table(&self) -> Ref<'_, Table> {
         self.table.borrow()
@@ -79,7 +81,8 @@ impl Map {
         Ok(self.glance().position(key)?.is_some())
     }
 
-    /// The value of `key` without a reference to it, if that very key is at `position` of a small table; else unset.
+    /// The value of `key` without a reference to it, if that very key is at `position` of a small
+    /// table; else unset.
     #[inline(always)]
     pub(crate) fn peek_at(&self, position: usize, key: Raw) -> Raw {
         match self.glance().few().get(position) {
@@ -88,7 +91,8 @@ impl Map {
         }
     }
 
-    /// The value of an integer key without a reference to it, if finding it is a subtraction; else unset.
+    /// The value of an integer key without a reference to it, if finding it is a subtraction; else
+    /// unset.
     #[inline(always)]
     pub(crate) fn peek_in_run(&self, key: Raw) -> Raw {
         match self.glance().in_run(key) {
@@ -97,8 +101,8 @@ impl Map {
         }
     }
 
-    /// Where the value of `key` is, if that very key is at `position` and `value` may be stored there with
-    /// no word to the cycle collector.
+    /// Where the value of `key` is, if that very key is at `position` and `value` may be stored
+    /// there with no word to the cycle collector.
     #[inline(always)]
     pub(crate) fn locate_at(&self, position: usize, key: Raw, value: Raw) -> Option<*mut Value> {
         if self.peek_at(position, key).is_unset()
@@ -148,8 +152,8 @@ impl Map {
         self.table.borrow_mut().complete(search, key, value)
     }
 
-    /// Replaces the value of a key with what `update` makes of it, in one search. `update` must take and
-    /// give only numbers; it declines by giving unset.
+    /// Replaces the value of a key with what `update` makes of it, in one search. `update` must
+    /// take and give only numbers; it declines by giving unset.
     #[inline(always)]
     pub(crate) fn update_number(&self, key: &Value, update: impl FnOnce(Raw) -> Raw) -> bool {
         let Ok(Search::Found(position)) = self.glance().search(key) else {

@@ -102,9 +102,9 @@ fn mismatch(function: &str, parameter: &str, expected: &str, found: Option<&Valu
 
 /// Declares Rust functions, and a `static NATIVES` that describes them to Kiwi.
 ///
-/// A parameter may have any [`FromArgument`] type, and the result any [`IntoResult`](super::IntoResult)
-/// type. A default is used for a missing or null argument. `#[name("…")]` after the doc comment gives a
-/// function another name in Kiwi.
+/// A parameter may have any [`FromArgument`] type, and the result any
+/// [`IntoResult`](super::IntoResult) type. A default is used for a missing or null argument.
+/// `#[name("…")]` after the doc comment gives a function another name in Kiwi.
 ///
 /// ```
 /// use kiwi_lang::{Interp, Result, natives};

@@ -168,14 +168,16 @@ impl Object {
         self.glance()[position].raw()
     }
 
-    /// Whether storing `value` needs no word to the cycle collector. The caller has reached the object through
-    /// a variable or a temporary: if that is its only reference, no container leads back to it.
+    /// Whether storing `value` needs no word to the cycle collector. The caller has reached the
+    /// object through a variable or a temporary: if that is its only reference, no container leads
+    /// back to it.
     #[inline(always)]
     pub(crate) fn can_skip_note(&self, value: Raw) -> bool {
         !value.is_container() || self.header.refs.get() == 1 || self.header.mark.get() != 0
     }
 
-    /// Adds the field that the cache remembers adding, if this object has the same shape and room for it.
+    /// Adds the field that the cache remembers adding, if this object has the same shape and room
+    /// for it.
     #[inline(always)]
     pub(crate) fn add_cached(&self, cache: &FieldCache) -> Option<*mut Value> {
         let position = cache.position.get();
@@ -194,8 +196,9 @@ impl Object {
         }
     }
 
-    /// Gives an object with no fields those of `shape`, if it has room and just one reference, which spares it
-    /// any word to the cycle collector. `value` gives each field in turn, and must not look at the object.
+    /// Gives an object with no fields those of `shape`, if it has room and just one reference,
+    /// which spares it any word to the cycle collector. `value` gives each field in turn, and must
+    /// not look at the object.
     #[inline(always)]
     pub(crate) fn initialize(
         &self,

@@ -14,7 +14,7 @@ pub(crate) enum Tag {
     Short,
     Date,
     Native,
-    /// How a statement ended, when not by `return`. Never stored.
+    /// How a statement ended, when not by `return`. No script sees these.
     Done,
     Break,
     Next,

@@ -14,7 +14,8 @@ use crate::limits;
 const SHORT_BYTES: usize = 8;
 const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
 
-/// A non-ASCII string remembers the byte offset of every so many characters, so indexing takes constant time.
+/// A non-ASCII string remembers the byte offset of every so many characters, so indexing takes
+/// constant time.
 const STRIDE: usize = 16;
 
 /// Invariant: `capacity` bytes follow it, of which the first `len` are UTF-8.
@@ -402,7 +403,8 @@ impl Value {
             *self = HeapStr::allocate(old.text, more.text, old.chars + more.chars, capacity);
             return Ok(());
         }
-        // SAFETY: this is the only reference, so `more` is another string, and there is room for it.
+        // SAFETY: this is the only reference, so `more` is another string, and there is room for
+        // it.
         unsafe {
             let end = self.extend(more.text.len(), more.chars);
             end.copy_from_nonoverlapping(more.text.as_ptr(), more.text.len());

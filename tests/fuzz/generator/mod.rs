@@ -1,7 +1,8 @@
 //! Makes Kiwi programs that always end and keep their values small.
 //!
-//! Every scope has the same variables, and a variable's name tells its type, so that most code succeeds.
-//! Calls and open-ended loops use up `fuel`. A store that may grow a value is followed by a check of its size.
+//! Every scope has the same variables, and a variable's name tells its type, so that most code
+//! succeeds. Calls and open-ended loops use up `fuel`. A store that may grow a value is followed by
+//! a check of its size.
 
 mod expressions;
 mod statements;

@@ -99,7 +99,8 @@ impl Builder<'_> {
         }
     }
 
-    /// `x = x + a + "…"`. While `x` is a string this is `x += "${a}…"`, so a loop of it is not quadratic.
+    /// `x = x + a + "…"`. While `x` is a string this is `x += "${a}…"`, so a loop of it is not
+    /// quadratic.
     fn append_all(&mut self, target: &Expr, sum: &Expr, next: Link) -> Option<Link> {
         let (mut first, mut parts) = (sum, Vec::new());
         while let ExprKind::Binary(BinaryOp::Add, left, right) = &first.kind {
@@ -144,7 +145,10 @@ impl Builder<'_> {
         ));
         let old = self.shape(target);
         Some(with_operand!(self, old, [Slot Shared Member], |old| {
-        self.inline(move |frame, vm| if old.look::<true>(frame).tag == Tag::Str { grow } else { replace }.eval(frame, vm))
+        self.inline(move |frame, vm| {
+                let is_text = old.look::<true>(frame).tag == Tag::Str;
+                if is_text { grow } else { replace }.eval(frame, vm)
+            })
         }))
     }
 
@@ -469,7 +473,8 @@ impl Builder<'_> {
     }
 }
 
-/// Whether evaluating `expr` surely does not store to the slot. Calls and overloads can store to a global.
+/// Whether evaluating `expr` surely does not store to the slot. Calls and overloads can store to a
+/// global.
 fn leaves_alone(expr: &Expr, slot: Slot) -> bool {
     let both = |left, right| leaves_alone(left, slot) && leaves_alone(right, slot);
     match &expr.kind {

@@ -162,7 +162,8 @@ impl Builder<'_> {
         operands: &[AnyOperand],
         general: Link,
     ) -> Option<Link> {
-        // Only some of these calls would be left out of a profile, which would make their count wrong.
+        // Only some of these calls would be left out of a profile, which would make their count
+        // wrong.
         let receiver = receiver.as_slot().filter(|_| !self.vm.is_profiling)?;
         let slots: Vec<Slot> = operands
             .iter()

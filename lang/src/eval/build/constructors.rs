@@ -8,7 +8,8 @@ use crate::eval::node::Link;
 use crate::syntax::ast::{AssignOp, Binding, Expr, ExprKind, Name};
 use crate::value::Shape;
 
-/// The field and the value of a statement that sets a field to something that cannot fail or see the object.
+/// The field and the value of a statement that sets a field to something that cannot fail or see
+/// the object.
 fn plain_field(statement: &Expr) -> Option<(&Name, &Expr)> {
     let ExprKind::Assign(AssignOp::Plain, target, value) = &statement.kind else {
         return None;

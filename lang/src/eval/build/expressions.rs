@@ -135,7 +135,8 @@ impl Builder<'_> {
         }
     }
 
-    /// A `return`, `break` or `next` in it cannot be its result, so that is parked for the statement around it.
+    /// A `return`, `break` or `next` in it cannot be its result, so that is parked for the
+    /// statement around it.
     fn statement_as_operand(&mut self, statement: &Expr) -> Link {
         let result = self.temporary();
         let body = self.block(std::slice::from_ref(statement), End::Store(result));

@@ -127,8 +127,8 @@ impl Builder<'_> {
         })
     }
 
-    /// A slot in which a loop or a `catch` can put a variable's value. If the variable is not a plain slot,
-    /// `body` is made to start by storing it.
+    /// A slot in which a loop or a `catch` can put a variable's value. If the variable is not a
+    /// plain slot, `body` is made to start by storing it.
     pub(super) fn slot_for(&mut self, variable: &Variable, body: &mut Link) -> Slot {
         self.plain_slot(variable).unwrap_or_else(|| {
             let slot = self.temporary();

@@ -45,7 +45,8 @@ struct Builder<'a> {
     in_loop: bool,
     /// Whether an operand of the statement being built may `return`, `break` or `next`.
     operand_may_jump: bool,
-    /// Where each `yield` goes on. A construct around a `yield` wraps that link in what resumes the construct.
+    /// Where each `yield` goes on. A construct around a `yield` wraps that link in what resumes the
+    /// construct.
     resumes: Vec<Link>,
     resume_slot: usize,
 }

@@ -39,8 +39,8 @@ impl From<AnyOperand> for Shape {
     }
 }
 
-/// Runs `$body` with the operand in its own type if that is one of those listed, and else as a link.
-/// The compiler writes one copy of the body for each.
+/// Runs `$body` with the operand in its own type if that is one of those listed, and else as a
+/// link. The compiler writes one copy of the body for each.
 macro_rules! with_operand {
     ($builder:expr, $shape:expr, [$($kind:ident)*], |$operand:ident| $body:expr) => {
         match $builder.narrow($shape, [$(stringify!($kind)),*].contains(&"Int")) {
@@ -157,7 +157,8 @@ impl Builder<'_> {
         Pair { left, right, span }
     }
 
-    /// Like `pair`, but for an operator that can take `a + b` or `a - b` on its left as part of its own node.
+    /// Like `pair`, but for an operator that can take `a + b` or `a - b` on its left as part of its
+    /// own node.
     pub(super) fn pair_for(&mut self, op: BinaryOp, left: &Expr, right: &Expr, span: Span) -> Pair {
         use BinaryOp::{Add, Divide, FloorDivide, Multiply, Remainder, Subtract};
         let takes_sum = matches!(

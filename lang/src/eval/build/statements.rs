@@ -13,8 +13,8 @@ use crate::host::Stream;
 use crate::source::Span;
 use crate::syntax::ast::{self, Expr, ExprKind, Print};
 
-/// A block is cut into runs of about this many bytes of source. Where the compiler does not turn the call of
-/// the next statement into a jump, that bounds the stack it takes.
+/// A block is cut into runs of about this many bytes of source. Where the compiler does not turn
+/// the call of the next statement into a jump, that bounds the stack it takes.
 const RUN_BYTES: u32 = 2048;
 
 impl Builder<'_> {

@@ -229,7 +229,8 @@ impl<'t> Grammar {
         self.measured(1, rule)
     }
 
-    /// Keeps the chains that `rule` builds apart from those beside it, and adds `levels` of nesting.
+    /// Keeps the chains that `rule` builds apart from those beside it, and adds `levels` of
+    /// nesting.
     pub(super) fn measured<O: 't>(&'t self, levels: u32, rule: impl Rule<'t, O>) -> Shared<'t, O> {
         custom(move |input: &mut Input<'t, '_>| {
             let nesting = self.nesting.get();
