@@ -48,7 +48,8 @@ fn read_line_until_interrupted(input: &mut impl BufRead) -> io::Result<String> {
         line.extend_from_slice(&available[..length]);
         input.consume(length);
     }
-    String::from_utf8(line).map_err(|_| io::Error::other("it is not valid UTF-8"))
+    String::from_utf8(line)
+        .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not valid UTF-8"))
 }
 
 /// The process's own streams. Output to a pipe or file is buffered, so flush before the process
