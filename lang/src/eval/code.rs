@@ -8,7 +8,7 @@ use super::{Interp, build};
 use crate::diagnostic::Location;
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, Function, Name};
-use crate::value::{Closure, Signature, Value};
+use crate::value::Signature;
 
 /// What all closures of one function share. Its tree may be dropped and built again while they
 /// live.
@@ -113,13 +113,6 @@ impl Interp {
         self.buffer = String::new();
         for prototype in self.built.0.drain(..).filter_map(|weak| weak.upgrade()) {
             prototype.replace_code(None);
-        }
-    }
-
-    /// Builds a function's tree now rather than on its next call.
-    pub fn build_tree(&mut self, function: &Value) {
-        if let Some(closure) = function.downcast::<Closure>() {
-            self.code_of(&closure.prototype);
         }
     }
 }

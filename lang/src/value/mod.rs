@@ -226,11 +226,6 @@ impl Value {
     }
 
     #[inline(always)]
-    pub fn as_bool(&self) -> Option<bool> {
-        matches!(self.0.tag, Tag::False | Tag::True).then_some(self.0.tag == Tag::True)
-    }
-
-    #[inline(always)]
     pub fn as_int(&self) -> Option<i64> {
         (self.0.tag == Tag::Int).then_some(self.0.bits as i64)
     }
