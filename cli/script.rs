@@ -62,7 +62,7 @@ pub fn read(interp: &Interp, path: &Path) -> Result<Rc<Source>> {
 }
 
 fn read_standard_input() -> Result<Rc<Source>> {
-    let text = io::read_to_string(io::stdin()).map_err(|cause| {
+    let text = kiwi_harness::input::read_all(io::stdin()).map_err(|cause| {
         Error::new(
             Kind::FileRead,
             format!("cannot read standard input: {cause}"),

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use kiwi_harness::input;
 use kiwi_harness::measure::{Timings, compare_timings};
 use kiwi_harness::read::{self, Contents};
 use kiwi_harness::record::Run;
@@ -62,9 +63,9 @@ pub(super) fn run(command: &Command) -> Outcome {
 
 fn read_sets(path: &Path, name: &str, options: &read::Options) -> Result<Vec<Set>, String> {
     let text = if path == STDIN {
-        io::read_to_string(io::stdin())
+        input::read_all(io::stdin())
     } else {
-        std::fs::read_to_string(path)
+        input::read_file(path)
     };
     let lists = match read::read(&text.map_err(|cause| cause.to_string())?, options)? {
         Contents::Timings(list) => vec![(name.to_owned(), list)],

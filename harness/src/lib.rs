@@ -5,6 +5,7 @@
 
 pub mod allocations;
 pub mod histogram;
+pub mod input;
 pub mod measure;
 pub mod profile;
 pub mod read;

@@ -128,7 +128,7 @@ impl Run {
     }
 
     pub fn load(path: &Path) -> Result<Self, String> {
-        let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
+        let text = crate::input::read_file(path).map_err(|error| error.to_string());
         text.and_then(|text| Self::from_json(&text))
             .map_err(|problem| format!("{}: {problem}", path.display()))
     }

@@ -9,14 +9,14 @@ use crate::eval::indexing;
 use crate::eval::items::{Combine, StoreIndex};
 use crate::eval::members::Member;
 use crate::eval::node::Link;
-use crate::eval::operand::{AnyOperand, Operand, Shared, Slot};
+use crate::eval::operand::{AnyOperand, Shared, Slot};
 use crate::eval::stores::{self, Assign, Guarded, Place, Update};
 use crate::source::Span;
 use crate::syntax::ast::{AssignOp, BinaryOp, Expr, ExprKind, LogicalOp, Name, UnaryOp, Variable};
-use crate::value::{Tag, Value};
+use crate::value::Value;
 
 /// A target whose parts have been evaluated.
-enum Target {
+pub(super) enum Target {
     Slot(Slot),
     Shared(Shared),
     Guarded(Guarded),
@@ -45,17 +45,11 @@ impl Builder<'_> {
         next: Option<Link>,
         span: Span,
     ) -> Link {
-        let (op, value) = match &value.kind {
-            _ if op != AssignOp::Plain || !self.vm.is_specialising => (op, value),
-            // `x = x + y` is `x += y`, which can grow a string or list in place.
-            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, right)
-                if self.is_same_place(left, target) =>
-            {
-                (AssignOp::Binary(*op), &**right)
-            }
-            _ => (op, value),
-        };
-        if op == AssignOp::Plain
+        let may_rewrite = op == AssignOp::Plain && self.vm.is_specialising;
+        if may_rewrite && let Some((op, operand)) = self.as_update(target, value) {
+            return self.assignment(op, target, operand, next, span);
+        }
+        if may_rewrite
             && let Some(next) = next
             && let Some(appending) = self.append_all(target, value, next)
         {
@@ -99,69 +93,8 @@ impl Builder<'_> {
         }
     }
 
-    /// `x = x + a + "…"`. While `x` is a string this is `x += "${a}…"`, so a loop of it is not
-    /// quadratic.
-    fn append_all(&mut self, target: &Expr, sum: &Expr, next: Link) -> Option<Link> {
-        let (mut first, mut parts) = (sum, Vec::new());
-        while let ExprKind::Binary(BinaryOp::Add, left, right) = &first.kind {
-            first = left;
-            parts.push(&**right);
-        }
-        let is_text =
-            |part: &&Expr| matches!(part.kind, ExprKind::Str(_) | ExprKind::Interpolation(_));
-        if !(self.is_same_place(first, target)
-            && parts.iter().any(is_text)
-            && self.vm.is_specialising)
-        {
-            return None;
-        }
-        let span = sum.span;
-        let [growing, replacing] = [self.simple_target(target)?, self.simple_target(target)?];
-        let parts: Box<[AnyOperand]> = parts
-            .into_iter()
-            .rev()
-            .map(|part| self.operand(part))
-            .collect();
-
-        let mut left = self.shape(target);
-        for &part in &parts {
-            left = Shape::Node(self.binary_value(
-                BinaryOp::Add,
-                Pair {
-                    left,
-                    right: part.into(),
-                    span,
-                },
-            ));
-        }
-        let replace = self.store(replacing, left, next);
-        let text = Shape::Node(self.interpolation(parts, span));
-        let grow = with_place!(growing, |place| self.update(
-            place,
-            binary::Add,
-            text,
-            next,
-            span
-        ));
-        let old = self.shape(target);
-        Some(with_operand!(self, old, [Slot Shared Member], |old| {
-        self.inline(move |frame, vm| {
-                let is_text = old.look::<true>(frame).tag == Tag::Str;
-                if is_text { grow } else { replace }.eval(frame, vm)
-            })
-        }))
-    }
-
-    fn is_same_place(&self, a: &Expr, b: &Expr) -> bool {
-        match (&a.kind, &b.kind) {
-            (ExprKind::Variable(a), ExprKind::Variable(b)) => a.name == b.name,
-            (ExprKind::Field(a), ExprKind::Field(b)) => a == b && self.this().is_some(),
-            _ => false,
-        }
-    }
-
     /// A variable, or a field of `@`.
-    fn simple_target(&mut self, target: &Expr) -> Option<Target> {
+    pub(super) fn simple_target(&mut self, target: &Expr) -> Option<Target> {
         match &target.kind {
             ExprKind::Variable(variable) => Some(self.target(variable)),
             ExprKind::Field(name) => Some(Target::Member(Member {
@@ -232,11 +165,14 @@ impl Builder<'_> {
                 let new = self.binary_value(op, Pair { left, right, span });
                 self.store(target, Shape::Node(new), next)
             }
-            (AssignOp::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract)), target) => {
+            (AssignOp::Binary(BinaryOp::Add), target) => {
                 let source = self.shape(value);
-                with_place!(target, |place| match op {
-                    BinaryOp::Add => self.update(place, binary::Add, source, next, span),
-                    _ => self.update(place, binary::Subtract, source, next, span),
+                self.add_to(target, source, next, span)
+            }
+            (AssignOp::Binary(BinaryOp::Subtract), target) => {
+                let source = self.shape(value);
+                with_place!(target, |place| {
+                    self.update(place, binary::Subtract, source, next, span)
                 })
             }
             (AssignOp::Binary(op), target) => {
@@ -271,6 +207,12 @@ impl Builder<'_> {
         AsCondition { yes, no }.accept(self, old)
     }
 
+    pub(super) fn add_to(&mut self, target: Target, source: Shape, next: Link, span: Span) -> Link {
+        with_place!(target, |place| {
+            self.update(place, binary::Add, source, next, span)
+        })
+    }
+
     fn update(
         &mut self,
         place: impl Place,
@@ -284,7 +226,7 @@ impl Builder<'_> {
         })
     }
 
-    fn store(&mut self, target: Target, source: Shape, next: Link) -> Link {
+    pub(super) fn store(&mut self, target: Target, source: Shape, next: Link) -> Link {
         with_place!(
             target,
             |place| with_operand!(self, source, [Slot Member Element], |source| {

@@ -2,6 +2,7 @@
 //!
 //! A block is built from its end, because each statement's node is given the one that follows it.
 
+mod appending;
 mod assignments;
 mod calls;
 mod constructors;

@@ -1,5 +1,6 @@
 //! Functions on timings and results that already exist: describing, reading and reporting them.
 
+use kiwi_harness::input;
 use kiwi_harness::measure::Timings;
 use kiwi_harness::read::{self, Contents};
 use kiwi_harness::record::Run;
@@ -31,7 +32,7 @@ natives!(
         unit: Option<&str>,
     ) -> Result<Value> {
         let options = read_options(column, unit)?;
-        let text = std::fs::read_to_string(interp.process.resolve(path));
+        let text = input::read_file(&interp.process.resolve(path));
         let text = text
             .map_err(|cause| Error::new(Kind::FileRead, format!("cannot read {path}: {cause}")))?;
         read_text(&text, &options).map_err(|problem| invalid(format!("{path}: {problem}")))
