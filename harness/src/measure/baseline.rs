@@ -3,10 +3,11 @@
 use crate::record::{CaseResult, Comparison, Flag, Gate, Metric, Verdict};
 use crate::stats::{Z_95, finite};
 
-/// The least that an unchanged case moves between processes, as a standard deviation of the log
-/// ratio. In a trial of 146 processes, 1.2% of pairs were over 5% apart; of allocating code, 5.9%.
-const PROCESS_DRIFT: f64 = 0.02;
-const PROCESS_DRIFT_ALLOCATING: f64 = 0.026;
+/// The least drift assumed between processes, as a standard deviation of the log ratio. The
+/// self-check's cases drift by 0.3% (hashmaps) to 3.3% (a tight loop of arithmetic).
+const PROCESS_DRIFT: f64 = 0.027;
+/// A result pools five passes, so it moves about half as far as one pass does.
+const POOLED_SHARE: f64 = 0.5;
 /// The same without a reference loop to cancel the machine's speed, where 45% were that far apart.
 const RAW_DRIFT: f64 = 0.065;
 /// A change counts from this many deviations: about one unchanged case in 1,000 is then slower.
@@ -31,16 +32,8 @@ pub fn compare_saved(old: &CaseResult, new: &CaseResult, metric: Metric) -> Comp
     let waits = old.has(Flag::Blocking) || new.has(Flag::Blocking);
     let (change, drift) = match old.reference.zip(new.reference).filter(|_| !waits) {
         Some((then, now)) => {
-            let allocates = new.allocs.is_some_and(|allocs| allocs > 0.0);
-            let floor = if allocates {
-                PROCESS_DRIFT_ALLOCATING
-            } else {
-                PROCESS_DRIFT
-            };
-            (
-                now.log_ratio - then.log_ratio,
-                floor.max(then.drift.hypot(now.drift)),
-            )
+            let own_drift = POOLED_SHARE * then.drift.hypot(now.drift);
+            (now.log_ratio - then.log_ratio, PROCESS_DRIFT.max(own_drift))
         }
         None => (
             (after / before).ln(),
