@@ -4,6 +4,7 @@ use kiwi_lang::value::{Bytes, Given, Rest};
 use kiwi_lang::{Kind, Result, Value, View, limits, natives};
 
 use crate::support::errors::{invalid, wrong_type};
+use crate::support::interruptible::in_steps;
 use crate::support::positions::{
     at_least_zero, existing, from_either_end, get_or, slice_range, swap_position,
 };
@@ -153,8 +154,11 @@ pub fn bytes_of(value: &Value) -> Result<Vec<u8>> {
 }
 
 fn integers(data: &[u8]) -> Result<Value> {
-    limits::check_items(data.len())?;
-    Ok(data.iter().copied().collect())
+    let mut numbers = Vec::with_capacity(limits::check_items(data.len())?);
+    in_steps(data.len(), |step| {
+        numbers.extend(data[step].iter().copied().map(Value::from))
+    })?;
+    Ok(numbers.into())
 }
 
 pub fn hex_text(data: &[u8], width: i64) -> Result<String> {
@@ -165,9 +169,12 @@ pub fn hex_text(data: &[u8], width: i64) -> Result<String> {
     }
     let width = at_least_zero(width);
     let mut text = vec![b'0'; limits::check_bytes(width.saturating_mul(data.len()))?];
-    for (field, byte) in text.chunks_exact_mut(width).zip(data) {
-        field[width - 2..].copy_from_slice(&hex_digits(*byte));
-    }
+    in_steps(data.len(), |step| {
+        let fields = text[step.start * width..].chunks_exact_mut(width);
+        for (field, byte) in fields.zip(&data[step]) {
+            field[width - 2..].copy_from_slice(&hex_digits(*byte));
+        }
+    })?;
     Ok(String::from_utf8(text).unwrap_or_default())
 }
 

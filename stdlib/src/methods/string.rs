@@ -8,6 +8,7 @@ use super::any::is_between;
 use super::number::check_base;
 use crate::support::calendar;
 use crate::support::errors::{bad_value, invalid, out_of_range};
+use crate::support::interruptible::{in_parts, in_steps, rewrite};
 use crate::support::positions::{at_least_zero, from_either_end, or_minus_one, slice_range};
 
 natives!(
@@ -24,7 +25,9 @@ natives!(
     /// The characters, as a list of strings.
     pub fn chars(text: Text) -> Result<Vec<Value>> {
         let mut characters = Vec::with_capacity(limits::check_items(text.char_count())?);
-        characters.extend(text.as_str().chars().map(Value::from));
+        in_parts(text.as_str(), |part| {
+            characters.extend(part.chars().map(Value::from))
+        })?;
         Ok(characters)
     }
 
@@ -43,12 +46,12 @@ natives!(
     }
 
     /// The string in upper case, character for character.
-    pub fn uppercase(text: Text) -> Value {
+    pub fn uppercase(text: Text) -> Result<String> {
         change_case(text, str::make_ascii_uppercase, upper)
     }
 
     /// The string in lower case, character for character.
-    pub fn lowercase(text: Text) -> Value {
+    pub fn lowercase(text: Text) -> Result<String> {
         change_case(text, str::make_ascii_lowercase, lower)
     }
 
@@ -168,8 +171,11 @@ natives!(
             return Err(bad_value("`replace` needs some text to search for"));
         }
         if (text.len() / old.len()).saturating_mul(new.len()) > limits::MAX_BYTES {
-            let occurrences = memmem::find_iter(text.as_bytes(), old).count();
-            limits::check_bytes(occurrences.saturating_mul(new.len()))?;
+            let mut added = 0;
+            for_each_piece(text, old, usize::MAX, |_| {
+                added += new.len();
+                limits::check_bytes(added).map(drop)
+            })?;
         }
         interp.build_text(|_, out| {
             let last = for_each_piece(text, old, usize::MAX, |piece| {
@@ -182,12 +188,17 @@ natives!(
     }
 
     /// The characters in reverse order.
-    pub fn reverse(text: Text) -> String {
+    pub fn reverse(text: Text) -> Result<String> {
         if text.is_ascii() {
             let reversed = text.as_str().bytes().rev().collect();
-            return String::from_utf8(reversed).unwrap_or_default();
+            return Ok(String::from_utf8(reversed).unwrap_or_default());
         }
-        text.as_str().chars().rev().collect()
+        let mut out = String::with_capacity(text.as_str().len());
+        let mut backwards = text.as_str().chars().rev();
+        in_steps(text.char_count(), |step| {
+            out.extend(backwards.by_ref().take(step.len()))
+        })?;
+        Ok(out)
     }
 
     /// The string without one character. A negative index counts from the end.
@@ -231,7 +242,7 @@ natives!(
         number.ok_or_else(|| unreadable(text, &format!("a 64-bit integer in base {base}")))
     }
 
-    /// The float that the string spells. The whole part may have commas.
+    /// The float that the string spells. Commas may divide the whole part into groups of three digits.
     pub fn to_float(text: &str) -> Result<f64> {
         parse_float(text.trim()).ok_or_else(|| unreadable(text, "a number"))
     }
@@ -285,13 +296,16 @@ pub fn lower(character: char) -> char {
 }
 
 #[inline]
-fn change_case(text: Text, ascii: impl Fn(&mut str), any: impl Fn(char) -> char) -> Value {
-    if !text.is_ascii() {
-        return text.as_str().chars().map(any).collect::<String>().into();
-    }
-    let mut changed = text.as_str().to_owned();
-    ascii(&mut changed);
-    changed.into()
+fn change_case(text: Text, ascii: impl Fn(&mut str), any: impl Fn(char) -> char) -> Result<String> {
+    rewrite(text.as_str(), |out, part| {
+        if text.is_ascii() {
+            let start = out.len();
+            out.push_str(part);
+            ascii(&mut out[start..]);
+        } else {
+            out.extend(part.chars().map(&any));
+        }
+    })
 }
 
 /// What `cut` leaves of a string, which is the same value if that is all of it.
@@ -336,6 +350,7 @@ fn for_each_piece<'a>(
     let cut = |offset: usize| {
         let piece = &text[start..offset];
         start = offset + separator.len();
+        interrupt::check()?;
         visit(piece)
     };
     match separator.as_bytes() {
@@ -366,9 +381,20 @@ fn parse_float(text: &str) -> Option<f64> {
         return None;
     }
     text.parse().ok().or_else(|| {
-        let (whole, rest) = text.split_at(text.find(['.', 'e', 'E']).unwrap_or(text.len()));
-        (whole.replace(',', "") + rest).parse().ok()
+        let end = unsigned.find(['.', 'e', 'E']).unwrap_or(unsigned.len());
+        let (whole, rest) = unsigned.split_at(end);
+        let is_grouped = has_thousands_separators(whole) && !rest.contains(',');
+        is_grouped.then(|| text.replace(',', "").parse().ok())?
     })
+}
+
+/// A comma anywhere else, as in `12,5` or `0,125`, is probably a decimal comma.
+fn has_thousands_separators(whole: &str) -> bool {
+    let mut groups = whole.split(',');
+    let first = groups.next().unwrap_or_default();
+    (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && groups.all(|group| group.len() == 3)
 }
 
 #[cold]

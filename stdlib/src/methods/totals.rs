@@ -3,18 +3,19 @@
 use std::cmp::Ordering;
 
 use kiwi_lang::value::{List, Table};
-use kiwi_lang::{Result, Value, natives};
+use kiwi_lang::{Result, Value, interrupt, natives};
 
 use crate::support::positions::at_least_zero;
+use crate::support::sorting;
 
 natives!(
-    /// The first smallest element by `<`, or null.
-    pub fn min(list: &List) -> Option<Value> {
+    /// The first smallest element by `<`, or null. Lists compare element by element, as in `sort`.
+    pub fn min(list: &List) -> Result<Option<Value>> {
         extreme(list, Ordering::Less)
     }
 
-    /// The first largest element by `>`, or null.
-    pub fn max(list: &List) -> Option<Value> {
+    /// The first largest element by `>`, or null. Lists compare element by element, as in `sort`.
+    pub fn max(list: &List) -> Result<Option<Value>> {
         extreme(list, Ordering::Greater)
     }
 
@@ -50,6 +51,7 @@ natives!(
     fn group_by_field(#[interp] interp: &mut Interp, list: &List, field: &str) -> Result<Table> {
         let (field, mut groups) = (Value::from(field), Table::new());
         for row in list.iter() {
+            interrupt::check()?;
             let Some(key) = row
                 .as_map()
                 .map(|row| row.get(&field))
@@ -69,26 +71,15 @@ natives!(
 );
 
 #[inline]
-fn extreme(list: &List, better: Ordering) -> Option<Value> {
+fn extreme(list: &List, better: Ordering) -> Result<Option<Value>> {
     let items = list.items();
-    let best = items.iter().reduce(|best, item| {
-        if order(item, best) == Some(better) {
-            item
-        } else {
-            best
+    let Some(mut best) = items.first() else {
+        return Ok(None);
+    };
+    for item in &items[1..] {
+        if sorting::lies(item, better, best)? {
+            best = item;
         }
-    });
-    best.cloned()
-}
-
-/// [`Value::order`], with the common cases inline.
-#[inline(always)]
-pub fn order(a: &Value, b: &Value) -> Option<Ordering> {
-    if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
-        return Some(a.cmp(&b));
     }
-    match (a.as_float(), b.as_float()) {
-        (Some(a), Some(b)) => a.partial_cmp(&b),
-        _ => a.order(b),
-    }
+    Ok(Some(best.clone()))
 }

@@ -8,6 +8,7 @@ use percent_encoding::percent_decode_str;
 use super::string::with_text;
 use crate::methods::bytes::{bytes_of, hex_digits};
 use crate::support::errors::invalid;
+use crate::support::interruptible::{self, rewrite};
 
 natives!(
     /// A string, bytes or a list of byte values in Base64.
@@ -27,28 +28,35 @@ natives!(
 
     /// The text made safe for a URL's query, with `+` for a space.
     fn urlencode(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
-        // percent_encoding writes upper-case digits, and scripts expect lower case.
-        with_text(interp, _input, |text| {
-            let mut out = String::with_capacity(text.as_str().len());
-            for byte in text.as_str().bytes() {
-                match byte {
-                    b' ' => out.push('+'),
-                    _ if byte.is_ascii_alphanumeric() || b"-_.!*()".contains(&byte) => {
-                        out.push(byte.into())
-                    }
-                    _ => {
-                        out.push('%');
-                        out.extend(hex_digits(byte).map(char::from));
-                    }
-                }
-            }
-            out
-        })
+        with_text(interp, _input, |text| url_encode(text.as_str()))
     }
 
     /// The reverse of `urlencode`. A bad `%` sequence stays as it is.
     fn urldecode(#[interp] interp: &mut Interp, _input: &Value) -> Result<Value> {
-        let spaced = with_text(interp, _input, |text| text.as_str().replace('+', " "))?;
-        Ok((*percent_decode_str(&spaced).decode_utf8_lossy()).into())
+        with_text(interp, _input, |text| url_decode(text.as_str()))
     }
 );
+
+/// percent_encoding writes upper-case digits, and scripts expect lower case.
+fn url_encode(text: &str) -> Result<String> {
+    rewrite(text, |out, part| {
+        for byte in part.bytes() {
+            match byte {
+                b' ' => out.push('+'),
+                _ if byte.is_ascii_alphanumeric() || b"-_.!*()".contains(&byte) => {
+                    out.push(byte.into())
+                }
+                _ => {
+                    out.push('%');
+                    out.extend(hex_digits(byte).map(char::from));
+                }
+            }
+        }
+    })
+}
+
+fn url_decode(text: &str) -> Result<Value> {
+    let spaced = text.replace('+', " ");
+    let bytes: Vec<u8> = interruptible::collect(percent_decode_str(&spaced))?;
+    Ok((*bytes.to_str_lossy()).into())
+}

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::iter::repeat_n;
 
 use kiwi_lang::value::List;
-use kiwi_lang::{Interp, Kind, Result, Value, View, limits, natives};
+use kiwi_lang::{Interp, Kind, Result, Value, View, interrupt, limits, natives};
 
 use crate::globals;
 use crate::methods::{any, number, string};
@@ -46,6 +46,7 @@ fn write_all(
 ) -> Result<()> {
     let mut used = 0;
     while let Some((literal, after)) = rest.split_once('%') {
+        interrupt::check()?;
         out.push_str(literal);
         let flags_end = after
             .bytes()

@@ -6,9 +6,9 @@ use kiwi_lang::syntax::ast::BinaryOp;
 use kiwi_lang::value::{List, Object};
 use kiwi_lang::{Error, Interp, Kind, Result, Value, natives};
 
-use crate::methods::totals::order;
 use crate::support::errors::invalid;
 use crate::support::fields::Fields;
+use crate::support::sorting;
 
 natives!(
     /// An empty heap. It has the largest element on top if `type` is `"max"`, and else the smallest.
@@ -101,7 +101,7 @@ impl<'a> Sifter<'a> {
     fn beats(&mut self, a: usize, b: usize) -> Result<bool> {
         let items = self.items.items();
         if items[a].as_object().is_none() {
-            return Ok(order(&items[a], &items[b]) == Some(self.winning));
+            return sorting::lies(&items[a], self.winning, &items[b]);
         }
         let (size, a, b) = (items.len(), items[a].clone(), items[b].clone());
         drop(items);

@@ -2,7 +2,7 @@
 
 use kiwi_lang::syntax::ast::BinaryOp;
 use kiwi_lang::value::{List, Object};
-use kiwi_lang::{Result, Value, natives};
+use kiwi_lang::{Result, Value, interrupt, natives};
 
 use crate::support::fields::Fields;
 use crate::support::positions::at_least_zero;
@@ -128,6 +128,7 @@ natives!(
             if !interp.binary(BinaryOp::Equal, &item, &default)?.is_truthy() {
                 break;
             }
+            interrupt::check()?;
             run += 1;
         }
         Ok(run)

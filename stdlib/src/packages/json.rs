@@ -110,7 +110,10 @@ impl<'de> Visitor<'de> for Builder {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let mut table = Table::new();
         while let Some((Parsed(key), Parsed(value))) = entries.next_entry()? {
-            table.insert(key, value).map_err(de::Error::custom)?;
+            table
+                .insert(key, value)
+                .and(interrupt::check())
+                .map_err(de::Error::custom)?;
         }
         Ok(table.into())
     }
@@ -154,6 +157,7 @@ fn write_string(outline: &mut Outline, value: &Value) -> Result<()> {
         };
         write_escape(outline.out, character);
         limits::check_bytes(outline.out.len())?;
+        interrupt::check()?;
         rest = &after[character.len_utf8()..];
     }
     outline.out.push('"');

@@ -12,7 +12,7 @@ mod heap;
 mod iter;
 mod json;
 mod list;
-mod math;
+pub(crate) mod math;
 mod regex;
 mod set;
 mod stat;
@@ -136,7 +136,7 @@ pub static STRUCTS: &[Module] = &[
     ),
     module(
         "Heap",
-        "A binary heap, ordered by `<` or `>`. Overloads apply.",
+        "A binary heap, ordered by `<` or `>`. Overloads apply. Lists compare as in `sort`, so `[priority, item]` pairs come out by priority.",
         &[heap::NATIVES],
     ),
     bench::HISTOGRAM,

@@ -2,6 +2,7 @@
 
 use kiwi_lang::{Error, Kind, Result, Value, limits, natives};
 
+use crate::support::interruptible::in_steps;
 use crate::support::positions::at_least_zero;
 
 natives!(
@@ -49,7 +50,11 @@ natives!(
                     .with_help("both ends must be integers"),
             );
         };
-        limits::check_items(at_least_zero(stop.saturating_sub(start)))?;
-        Ok((start..stop).collect())
+        let count = limits::check_items(at_least_zero(stop.saturating_sub(start)))?;
+        let mut numbers = Vec::with_capacity(count);
+        in_steps(count, |step| {
+            numbers.extend(step.map(|offset| Value::from(start + offset as i64)));
+        })?;
+        Ok(numbers.into())
     }
 );

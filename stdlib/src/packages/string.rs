@@ -3,10 +3,12 @@
 use std::iter::repeat_n;
 
 use kiwi_lang::value::{List, Text};
-use kiwi_lang::{Interp, Kind, Result, Value, View, limits, natives};
+use kiwi_lang::{Interp, Kind, Result, Value, View, interrupt, limits, natives};
 
+use super::math::random::{generator, shuffle_front};
 use crate::methods::string::{lower, lowercase, reverse, upper, uppercase};
 use crate::support::errors::wrong_type;
+use crate::support::interruptible::{self, in_parts, in_steps, rewrite};
 use crate::support::positions::at_least_zero;
 
 const MINOR_WORDS: [&str; 14] = [
@@ -45,20 +47,20 @@ natives!(
     }
 
     /// The string with its first character in upper case and the rest in lower case.
-    fn capitalize(_input: &str) -> String {
+    fn capitalize(_input: &str) -> Result<String> {
         let mut out = String::with_capacity(_input.len());
-        push_capitalized(&mut out, _input);
-        out
+        push_word(&mut out, _input, upper)?;
+        Ok(out)
     }
 
     /// The words capitalized and joined by single spaces.
-    fn titleize(_input: &str) -> String {
+    fn titleize(_input: &str) -> Result<String> {
         title(_input, |_| false)
     }
 
     /// Like `titleize`, but later words that are in the list go in lower case.
     /// Without a list, those are the short English articles, conjunctions and prepositions.
-    fn smart_titleize(s: &str, keep_lowercase: Option<&List>) -> String {
+    fn smart_titleize(s: &str, keep_lowercase: Option<&List>) -> Result<String> {
         let is_same = |word: &str, listed: &str| word.chars().map(lower).eq(listed.chars());
         title(s, |word| match keep_lowercase {
             Some(list) => list
@@ -71,12 +73,12 @@ natives!(
     }
 
     /// The text in upper case.
-    fn to_upper(#[interp] interp: &mut Interp, _input: &Value) -> Result<Value> {
+    fn to_upper(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
         with_text(interp, _input, uppercase)
     }
 
     /// The text in lower case.
-    fn to_lower(#[interp] interp: &mut Interp, _input: &Value) -> Result<Value> {
+    fn to_lower(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
         with_text(interp, _input, lowercase)
     }
 
@@ -113,14 +115,10 @@ natives!(
             return Ok(false);
         };
         match matches.view() {
-            View::Str(characters) => {
-                Ok(characters.chars().any(|character| str.contains(character)))
-            }
-            View::List(parts) => Ok(parts
-                .items()
-                .iter()
-                .filter_map(Value::as_str)
-                .any(|part| str.contains(part))),
+            View::Str(characters) => any(characters.chars(), |character| str.contains(character)),
+            View::List(parts) => any(parts.items().iter().filter_map(Value::as_str), |part| {
+                str.contains(part)
+            }),
             _ => Err(
                 wrong_type("`contains_any` needs a list or a string", matches)
                     .with_kind(Kind::Kiwi),
@@ -131,11 +129,14 @@ natives!(
     /// The text with each character repeated `_count` times.
     fn echo(#[interp] interp: &mut Interp, _input: &Value, _count: i64) -> Result<String> {
         let (text, count) = (interp.display(_input)?, at_least_zero(_count));
-        limits::check_bytes(text.len().saturating_mul(count))?;
-        Ok(text
+        let mut out = String::with_capacity(limits::check_bytes(text.len().saturating_mul(count))?);
+        let mut echoes = text
             .chars()
-            .flat_map(|character| repeat_n(character, count))
-            .collect())
+            .flat_map(|character| repeat_n(character, count));
+        in_steps(text.chars().count() * count, |step| {
+            out.extend(echoes.by_ref().take(step.len()))
+        })?;
+        Ok(out)
     }
 
     /// The text, the delimiter, and the text reversed.
@@ -145,7 +146,7 @@ natives!(
         #[default("")] _delimiter: &str,
     ) -> Result<String> {
         with_text(interp, _input, |text| {
-            [text.as_str(), _delimiter, &reverse(text)].concat()
+            Ok([text.as_str(), _delimiter, &reverse(text)?].concat())
         })
     }
 
@@ -158,19 +159,23 @@ natives!(
         let (first, second) = (interp.display(_input1)?, interp.display(_input2)?);
         let mut out = String::with_capacity(limits::check_bytes(first.len() + second.len())?);
         let mut others = second.chars();
-        for character in first.chars() {
-            out.push(character);
-            out.extend(others.next());
-        }
+        in_parts(&first, |part| {
+            for character in part.chars() {
+                out.push(character);
+                out.extend(others.next());
+            }
+        })?;
         Ok(out + others.as_str())
     }
 
     /// The characters in random order.
     fn shuffle(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
-        let mut characters: Vec<char> =
-            with_text(interp, _input, |text| text.as_str().chars().collect())?;
-        fastrand::shuffle(&mut characters);
-        Ok(characters.into_iter().collect())
+        let mut characters: Vec<char> = with_text(interp, _input, |text| {
+            interruptible::collect(text.as_str().chars())
+        })?;
+        let count = characters.len();
+        shuffle_front(generator(interp), &mut characters, count)?;
+        interruptible::collect(characters.into_iter())
     }
 
     /// The text in lower case with hyphens for spaces, keeping only `a` to `z`, digits and hyphens.
@@ -181,23 +186,25 @@ natives!(
             _ => None,
         };
         with_text(interp, _input, |text| {
-            text.as_str().chars().filter_map(keep).collect()
+            rewrite(text.as_str(), |out, part| {
+                out.extend(part.chars().filter_map(keep))
+            })
         })
     }
 
     /// The string trimmed, with each run of spaces made one.
-    fn squish(_input: &str) -> String {
-        let mut out = String::with_capacity(_input.len());
-        for character in _input.trim().chars() {
-            if character != ' ' || !out.ends_with(' ') {
-                out.push(character);
+    fn squish(_input: &str) -> Result<String> {
+        rewrite(_input.trim(), |out, part| {
+            for character in part.chars() {
+                if character != ' ' || !out.ends_with(' ') {
+                    out.push(character);
+                }
             }
-        }
-        out
+        })
     }
 
     /// The lines without their smallest indent above zero, and without a blank first line.
-    fn dedent(text: &str) -> String {
+    fn dedent(text: &str) -> Result<String> {
         let is_blank = |line: &str| line.trim().is_empty();
         let indent_of = |line: &str| line.chars().take_while(|c| c.is_whitespace()).count();
         let body = text
@@ -206,19 +213,20 @@ natives!(
             .map_or(text, |split| split.1);
         let indents = body
             .split('\n')
+            .take_while(|_| !interrupt::is_requested())
             .filter(|line| !is_blank(line))
             .map(indent_of);
         let Some(smallest) = indents.filter(|&indent| indent > 0).min() else {
-            return text.into();
+            return interrupt::check().map(|()| text.into());
         };
-        let lines = body.split('\n').map(|line| {
+        let lines = body.split_inclusive('\n').map(|line| {
             let indent = line
                 .chars()
                 .take(smallest)
-                .take_while(|c| c.is_whitespace());
+                .take_while(|&c| c.is_whitespace() && c != '\n');
             &line[indent.map(char::len_utf8).sum()..]
         });
-        lines.collect::<Vec<_>>().join("\n")
+        interruptible::collect(lines)
     }
 
     /// The same as `is_numeric`.
@@ -247,26 +255,38 @@ natives!(
     }
 
     /// The same as `to_upper`.
-    fn toupper(#[interp] interp: &mut Interp, _input: &Value) -> Result<Value> {
+    fn toupper(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
         to_upper(interp, _input)
     }
 
     /// The same as `to_lower`.
-    fn tolower(#[interp] interp: &mut Interp, _input: &Value) -> Result<Value> {
+    fn tolower(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
         to_lower(interp, _input)
     }
 );
 
 /// Runs `work` on the text of any value.
 #[inline]
-pub fn with_text<T>(interp: &mut Interp, value: &Value, work: impl FnOnce(Text) -> T) -> Result<T> {
+pub fn with_text<T>(
+    interp: &mut Interp,
+    value: &Value,
+    work: impl FnOnce(Text) -> Result<T>,
+) -> Result<T> {
     let text = interp.to_text(value)?;
-    Ok(work(text.as_text().unwrap_or_else(|| "".into())))
+    work(text.as_text().unwrap_or_else(|| "".into()))
 }
 
 #[inline]
 fn every(interp: &mut Interp, value: &Value, test: impl Fn(char) -> bool) -> Result<bool> {
-    with_text(interp, value, |text| text.as_str().chars().all(test))
+    with_text(interp, value, |text| {
+        Ok(!any(text.as_str().chars(), |character| !test(character))?)
+    })
+}
+
+#[inline]
+fn any<T>(mut items: impl Iterator<Item = T>, test: impl Fn(T) -> bool) -> Result<bool> {
+    let found = items.any(|item| test(item) || interrupt::is_requested());
+    interrupt::check().map(|()| found)
 }
 
 /// `share_before` says how many of the spare characters go before the text.
@@ -282,30 +302,38 @@ fn pad(
     let spare = (width as usize).saturating_sub(text.as_text().map_or(0, Text::char_count));
     limits::check_bytes(spare.saturating_mul(fill.len_utf8()))?;
     interp.build_text(|interp, out| {
-        out.extend(repeat_n(fill, share_before(spare)));
+        let before = share_before(spare);
+        in_steps(before, |step| out.extend(repeat_n(fill, step.len())))?;
         interp.write_display(out, &text)?;
-        out.extend(repeat_n(fill, spare - share_before(spare)));
-        Ok(())
+        in_steps(spare - before, |step| {
+            out.extend(repeat_n(fill, step.len()))
+        })
     })
 }
 
-fn push_capitalized(out: &mut String, word: &str) {
+/// Writes the word in lower case, but for its first character.
+#[inline]
+fn push_word(out: &mut String, word: &str, initial: fn(char) -> char) -> Result<()> {
     let mut characters = word.chars();
-    out.extend(characters.next().map(upper));
-    out.extend(characters.map(lower));
+    out.extend(characters.next().map(initial));
+    in_parts(characters.as_str(), |part| {
+        out.extend(part.chars().map(lower))
+    })
 }
 
-fn title(text: &str, stays_lower: impl Fn(&str) -> bool) -> String {
+fn title(text: &str, stays_lower: impl Fn(&str) -> bool) -> Result<String> {
     let mut out = String::with_capacity(text.len());
     for (index, word) in text.split_whitespace().enumerate() {
+        interrupt::check()?;
         if index > 0 {
             out.push(' ');
         }
-        if index > 0 && stays_lower(word) {
-            out.extend(word.chars().map(lower));
+        let initial = if index > 0 && stays_lower(word) {
+            lower
         } else {
-            push_capitalized(&mut out, word);
-        }
+            upper
+        };
+        push_word(&mut out, word, initial)?;
     }
-    out
+    Ok(out)
 }

@@ -3,6 +3,7 @@
 pub mod calendar;
 pub mod errors;
 pub mod fields;
+pub mod interruptible;
 pub mod outline;
 pub mod pattern;
 pub mod positions;

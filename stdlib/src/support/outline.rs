@@ -1,7 +1,7 @@
 //! Lays out nested containers as text, for `pretty` and for JSON.
 
 use kiwi_lang::value::Depth;
-use kiwi_lang::{Interp, Result, Value, View, limits};
+use kiwi_lang::{Interp, Result, Value, View, interrupt, limits};
 
 pub type Write = fn(&mut Outline, &Value, Depth) -> Result<()>;
 
@@ -74,6 +74,7 @@ impl Outline<'_> {
         self.level += 1;
         let mut is_empty = true;
         for element in elements {
+            interrupt::check()?;
             if !is_empty {
                 self.out.push(',');
             }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use kiwi_lang::value::Bytes;
-use kiwi_lang::{Error, Interp, Kind, Result, Value, View, limits, natives};
+use kiwi_lang::{Error, Interp, Kind, Result, Value, View, interrupt, limits, natives};
 
 use super::{attempt, locate};
 use crate::methods::bytes::bytes_of;
@@ -34,6 +34,7 @@ natives!(
             let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
             let (line, ending) = rest.split_at(end);
             limits::check_items(lines.len() + 1)?;
+            interrupt::check()?;
             lines.push(line.into());
             rest = ending
                 .strip_prefix("\r\n")
@@ -104,6 +105,7 @@ natives!(
         };
         let mut text = String::new();
         for line in &lines {
+            interrupt::check()?;
             interp.write_display(&mut text, line)?;
             text.push('\n');
         }

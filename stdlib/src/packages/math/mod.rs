@@ -8,6 +8,7 @@ use kiwi_lang::{Interp, Result, Value, interrupt, limits, natives};
 
 use crate::methods::number::require;
 use crate::support::errors::bad_value;
+use crate::support::interruptible;
 use crate::support::positions::at_least_zero;
 
 natives!(
@@ -79,7 +80,7 @@ natives!(
 
     /// The list of primes up to and including `_limit`.
     fn listprimes(_limit: i64) -> Result<Value> {
-        Ok(primes_to(at_least_zero(_limit))?.collect())
+        interruptible::collect(primes_to(at_least_zero(_limit))?)
     }
 
     /// The integer that is prime number `_n`, where the first is 2.
@@ -92,7 +93,11 @@ natives!(
         // Rosser's bound, which holds from the sixth prime on.
         let n = _n.max(6) as f64;
         let bound = n * (n.ln() + n.ln().ln());
-        Ok(primes_to(bound as usize)?.nth(at_least_zero(_n - 1)))
+        let primes = primes_to(bound as usize)?;
+        let found = primes
+            .take_while(|_| !interrupt::is_requested())
+            .nth(at_least_zero(_n - 1));
+        interrupt::check().map(|()| found)
     }
 );
 
@@ -101,11 +106,13 @@ fn primes_to(limit: usize) -> Result<impl Iterator<Item = usize>> {
     let mut is_composite = vec![false; limits::check_bytes(limit.div_ceil(2))?];
     for odd in (3..=limit.isqrt()).step_by(2) {
         if !is_composite[odd / 2] {
-            interrupt::check()?;
-            is_composite[odd * odd / 2..]
-                .iter_mut()
-                .step_by(odd)
-                .for_each(|entry| *entry = true);
+            for stretch in is_composite[odd * odd / 2..].chunks_mut(odd << 16) {
+                interrupt::check()?;
+                stretch
+                    .iter_mut()
+                    .step_by(odd)
+                    .for_each(|entry| *entry = true);
+            }
         }
     }
     let odd_primes = is_composite
