@@ -30,7 +30,7 @@ pub fn run(options: Options) -> u8 {
         _ => read_standard_input(),
     };
     let outcome = source.and_then(|source| run_to_end(&mut interp, &source));
-    let status = crate::conclude(&mut interp, outcome);
+    let status = crate::status::conclude(&mut interp, outcome);
     // The process is about to end, which frees a large heap far faster.
     std::mem::forget(interp);
     status

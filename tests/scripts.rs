@@ -1,5 +1,5 @@
-//! Runs each `NAME.kiwi` under `tests/scripts` that has a `NAME.out` or a `NAME.err`, in its own
-//! folder.
+//! Runs each `NAME.kiwi` under `tests/scripts` in its own folder, and checks it against `NAME.out`.
+//! Files that scripts only include go in a folder named `support`.
 //!
 //! With a `.err` it must fail with that message; without, it must succeed. `SNAPSHOTS=overwrite`
 //! rewrites both.
@@ -32,16 +32,20 @@ fn main() -> ExitCode {
 fn find_scripts(folder: &Path, found: &mut Vec<PathBuf>) {
     for entry in folder.read_dir().unwrap() {
         let path = entry.unwrap().path();
-        let has = |extension| path.with_extension(extension).exists();
-        if path.is_dir() {
+        if path.is_dir() && !path.ends_with("support") {
             find_scripts(&path, found);
-        } else if path.extension() == Some("kiwi".as_ref()) && (has("out") || has("err")) {
+        } else if path.extension() == Some("kiwi".as_ref()) {
             found.push(path);
         }
     }
 }
 
 fn run(script: &Path) {
+    let (out, err) = (script.with_extension("out"), script.with_extension("err"));
+    assert!(
+        out.exists() || err.exists(),
+        "it has neither a .out nor a .err file: add one, or move it to support/"
+    );
     let output = Command::new(env!("CARGO_BIN_EXE_kiwi"))
         .arg(script.file_name().unwrap())
         .current_dir(script.parent().unwrap())
@@ -54,7 +58,6 @@ fn run(script: &Path) {
         String::from_utf8_lossy(&output.stdout),
         String::from_utf8_lossy(&output.stderr),
     );
-    let (out, err) = (script.with_extension("out"), script.with_extension("err"));
     assert_eq!(
         output.status.code(),
         Some(err.exists().into()),

@@ -75,7 +75,7 @@ impl Delivery {
         } else {
             self.format
         };
-        print(&rendered(shown, colour_of(&io::stdout())))?;
+        print(&rendered(shown, Colour::of(&io::stdout())))?;
         saved
             .unwrap_or(Ok(()))
             .map_err(|message| Refusal(FAILURE, message))
@@ -90,14 +90,6 @@ pub(super) fn prepare_file(path: &Path, inputs: &[PathBuf]) -> Result<Output, St
             input.display()
         )),
         None => Ok(output),
-    }
-}
-
-/// Honours `NO_COLOR` and its kin.
-pub(super) fn colour_of(stream: &impl anstream::stream::RawStream) -> Colour {
-    match anstream::AutoStream::choice(stream) {
-        anstream::ColorChoice::Never => Colour::Plain,
-        _ => Colour::Ansi,
     }
 }
 

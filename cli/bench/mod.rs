@@ -20,7 +20,7 @@ pub use args::Args;
 use args::Command;
 use delivery::Delivery;
 
-use crate::{FAILURE, INTERRUPTED, WRONG_USAGE};
+use crate::status::{FAILURE, INTERRUPTED, WRONG_USAGE};
 
 /// Why a command stopped, and with which exit status.
 struct Refusal(u8, String);

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::rc::Rc;
 
 use kiwi_harness::profile::Profile;
-use kiwi_harness::report::{self, Output};
+use kiwi_harness::report::{self, Colour, Output};
 use kiwi_lang::Interp;
 use kiwi_lang::host::{Host, SystemHost};
 use kiwi_lang::source::Source;
 use kiwi_stdlib::LIBRARY;
 use kiwi_stdlib::packages::bench::profile_run;
 
-use super::{Command, FAILURE, Outcome, Refusal, delivery};
+use super::{Command, FAILURE, Outcome, Refusal};
 use crate::script;
 
 /// Where a profile goes besides the terminal, and how it is written there.
@@ -68,9 +68,9 @@ pub(super) fn profile(
     let run = |interp: &mut Interp| script::run_to_end(interp, source);
     let (outcome, profile) = profile_run(&mut interp, &source.name, run)
         .map_err(|error| Refusal(FAILURE, error.message().to_owned()))?;
-    let status = crate::conclude(&mut interp, outcome);
+    let status = crate::status::conclude(&mut interp, outcome);
 
-    let table = report::profile_table(&profile, delivery::colour_of(&io::stderr()));
+    let table = report::profile_table(&profile, Colour::of(&io::stderr()));
     super::aside(&format!("\n{table}"));
     if let Some((output, render)) = destination {
         output

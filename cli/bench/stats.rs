@@ -2,14 +2,17 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use kiwi_harness::input;
 use kiwi_harness::measure::{Timings, compare_timings};
 use kiwi_harness::read::{self, Contents};
 use kiwi_harness::record::Run;
 use kiwi_harness::report;
+use signal_hook::consts::SIGINT;
 
-use super::{Command, Delivery, Outcome};
+use super::{Command, Delivery, INTERRUPTED, Outcome};
 
 const STDIN: &str = "-";
 
@@ -17,6 +20,9 @@ const STDIN: &str = "-";
 type Set = (Vec<f64>, Timings);
 
 pub(super) fn run(command: &Command) -> Outcome {
+    // No script runs here to notice Ctrl-C, and there is nothing to save.
+    let always = Arc::new(AtomicBool::new(true));
+    signal_hook::flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), always).ok();
     let delivery = Delivery::prepare(&command.args, &command.files)?;
     if command.files.is_empty() && io::stdin().is_terminal() {
         return Err("--stats needs files, or timings piped to it".into());

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::io;
 
-use anstream::{AutoStream, ColorChoice};
+use kiwi_harness::report::Colour;
 use kiwi_lang::Result;
 use kiwi_lang::eval::output_error;
 use kiwi_lang::host::{Host, Stream, SystemHost};
@@ -50,9 +50,9 @@ impl Host for Screen {
 }
 
 pub fn has_colour(stream: Stream) -> bool {
-    let choice = match stream {
-        Stream::Out => AutoStream::choice(&io::stdout()),
-        Stream::Err => AutoStream::choice(&io::stderr()),
+    let colour = match stream {
+        Stream::Out => Colour::of(&io::stdout()),
+        Stream::Err => Colour::of(&io::stderr()),
     };
-    choice != ColorChoice::Never
+    colour == Colour::Ansi
 }

@@ -1,84 +1,46 @@
-//! An allocator wrapper that counts allocations, and charges them to functions while profiling.
+//! Counts allocations, and charges them to functions while profiling.
+//!
+//! The program's allocator reports to [`note_allocation`] and [`note_release`] while
+//! [`is_watched`]. Without that, every count is zero.
 
-use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// How many counts and ledgers are open. While it is zero, the wrapper costs a load and a branch.
+/// How many counts and ledgers are open. While it is zero, the allocator pays a load and a branch.
 static WATCHERS: AtomicUsize = AtomicUsize::new(0);
 
-// Neither has a destructor, so the allocator may use them at any point in a thread's life.
+// None has a destructor, so the allocator may use them at any point in a thread's life.
 thread_local! {
-    static TOTALS: Cell<Allocations> = const { Cell::new(Allocations { count: 0, bytes: 0 }) };
+    static TOTALS: Cell<Allocations> = const { Cell::new(Allocations { count: 0, bytes: 0, peak: 0 }) };
+    /// The bytes taken less those freed, and the most that this has been.
+    static HELD: Cell<(i64, i64)> = const { Cell::new((0, 0)) };
     static LEDGER: Cell<Option<ManuallyDrop<Box<Ledger>>>> = const { Cell::new(None) };
 }
 
-/// Wraps a global allocator. Without it installed, every count is zero.
-pub struct Counting<A>(pub A);
-
-// SAFETY: every call goes to the wrapped allocator unchanged, and the bookkeeping never unwinds.
-unsafe impl<A: GlobalAlloc> GlobalAlloc for Counting<A> {
-    #[inline]
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller upholds the same contract.
-        let allocate = || unsafe { self.0.alloc(layout) };
-        watch_allocation(allocate, layout.size())
-    }
-
-    #[inline]
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller upholds the same contract.
-        let allocate = || unsafe { self.0.alloc_zeroed(layout) };
-        watch_allocation(allocate, layout.size())
-    }
-
-    #[inline]
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        watch_release(block);
-        // SAFETY: the caller upholds the same contract.
-        let allocate = || unsafe { self.0.realloc(block, layout, new_size) };
-        watch_allocation(allocate, new_size)
-    }
-
-    #[inline]
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        watch_release(block);
-        // SAFETY: the caller upholds the same contract.
-        unsafe { self.0.dealloc(block, layout) }
-    }
-}
-
 #[inline(always)]
-fn watch_allocation(allocate: impl FnOnce() -> *mut u8, size: usize) -> *mut u8 {
-    if WATCHERS.load(Relaxed) == 0 {
-        return allocate();
-    }
-    note_allocation(allocate(), size)
-}
-
-#[inline(always)]
-fn watch_release(block: *mut u8) {
-    if WATCHERS.load(Relaxed) != 0 {
-        note_release(block);
-    }
+pub fn is_watched() -> bool {
+    WATCHERS.load(Relaxed) != 0
 }
 
 #[inline(never)]
-fn note_allocation(block: *mut u8, size: usize) -> *mut u8 {
-    let totals = TOTALS.get();
-    TOTALS.set(Allocations {
-        count: totals.count.wrapping_add(1),
-        bytes: totals.bytes.wrapping_add(size as u64),
-    });
-    with_ledger(|ledger| ledger.allocated(block.addr(), size as u64));
-    block
+pub fn note_allocation(address: usize, size: usize) {
+    let mut totals = TOTALS.get();
+    totals.count = totals.count.wrapping_add(1);
+    totals.bytes = totals.bytes.wrapping_add(size as u64);
+    TOTALS.set(totals);
+    let (held, peak) = HELD.get();
+    let held = held.wrapping_add(size as i64);
+    HELD.set((held, peak.max(held)));
+    with_ledger(|ledger| ledger.allocated(address, size as u64));
 }
 
 #[inline(never)]
-fn note_release(block: *mut u8) {
-    with_ledger(|ledger| ledger.released(block.addr()));
+pub fn note_release(address: usize, size: usize) {
+    let (held, peak) = HELD.get();
+    HELD.set((held.wrapping_sub(size as i64), peak));
+    with_ledger(|ledger| ledger.released(address));
 }
 
 /// The ledger is out of its cell meanwhile, so its own allocations do not come back to it.
@@ -95,18 +57,25 @@ fn with_ledger(update: impl FnOnce(&mut Ledger)) {
 pub struct Allocations {
     pub count: u64,
     pub bytes: u64,
+    /// The most bytes held at once, above what was held at the start.
+    pub peak: u64,
 }
 
 /// Runs `work` and counts exactly what it allocates on this thread.
 pub fn count<T>(work: impl FnOnce() -> T) -> (T, Allocations) {
     let before = TOTALS.get();
+    let (start, outer_peak) = HELD.get();
+    HELD.set((start, start));
     WATCHERS.fetch_add(1, Relaxed);
     let outcome = work();
     WATCHERS.fetch_sub(1, Relaxed);
     let after = TOTALS.get();
+    let (held, peak) = HELD.get();
+    HELD.set((held, peak.max(outer_peak)));
     let made = Allocations {
         count: after.count.wrapping_sub(before.count),
         bytes: after.bytes.wrapping_sub(before.bytes),
+        peak: peak.abs_diff(start),
     };
     (outcome, made)
 }
@@ -255,24 +224,19 @@ impl Ledger {
 
 #[cfg(test)]
 mod tests {
-    use std::hint::black_box;
     use std::rc::Rc;
 
     use super::*;
 
-    #[global_allocator]
-    static ALLOCATOR: Counting<std::alloc::System> = Counting(std::alloc::System);
-
     #[test]
     fn counts_exactly() {
-        let (_, made) = count(|| black_box((Box::new(1_u64), vec![0_u8; 100])));
-        assert_eq!(
-            made,
-            Allocations {
-                count: 2,
-                bytes: 108
-            }
-        );
+        let ((), made) = count(|| {
+            note_release(8, 30);
+            note_allocation(16, 100);
+            note_release(16, 100);
+            count(|| note_allocation(16, 8));
+        });
+        assert_eq!((made.count, made.bytes, made.peak), (2, 108, 70));
         assert_eq!(count(|| ()).1, Allocations::default());
     }
 
@@ -280,14 +244,14 @@ mod tests {
     fn tells_memory_held_from_memory_freed() {
         let running = Rc::new(Cell::new(0));
         let current = Rc::clone(&running);
-        let mut kept = Vec::with_capacity(100_000);
         let attribution = Attribution::start(move || current.get()).unwrap();
         assert!(Attribution::start(|| 0).is_none());
-        for _ in 0..100_000 {
+        for block in 1..=100_000 {
             running.set(1);
-            kept.push(Box::new([0_u8; 64]));
+            note_allocation(block * 64, 64);
             running.set(2);
-            black_box(Box::new([0_u8; 32]));
+            note_allocation(32, 32);
+            note_release(32, 32);
         }
         let memory = attribution.finish();
         assert_eq!(memory[1].allocated, 6_400_000);

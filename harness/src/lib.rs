@@ -3,6 +3,8 @@
 //! A [`measure::Workload`] is sampled into [`record::CaseResult`]s, which make up a
 //! [`record::Run`]. Verdicts come from [`measure`] alone; [`report`] only formats.
 
+#![forbid(unsafe_code)]
+
 pub mod allocations;
 pub mod histogram;
 pub mod input;

@@ -140,8 +140,8 @@ fn the_sides_meet_at_run_all_even_when_reordered() {
 #[test]
 fn another_folder_is_judged_by_time() {
     let project = Project::with(&[
-        ("old/a.bench.kiwi", &case("work", "50")),
-        ("new/a.bench.kiwi", &case("work", "2000")),
+        ("old/a.bench.kiwi", &case("work", "10")),
+        ("new/a.bench.kiwi", &case("work", "10000")),
     ]);
     let flags = "--time 20 --samples 30 --fail-above 2%";
     project
@@ -199,15 +199,15 @@ fn the_old_side_has_its_own_version_of_a_submodule() {
 #[test]
 fn the_cpu_metric_counts_work_and_not_sleep() {
     let sleeper =
-        |rest: &str| case("waits", "20000").replace(" end end)", &format!(" end\n{rest} end)"));
+        |rest: &str| case("waits", "2000").replace(" end end)", &format!(" end\n{rest} end)"));
     let project = Project::with(&[
-        ("old/a.bench.kiwi", &(sleeper("") + &case("works", "50"))),
+        ("old/a.bench.kiwi", &(sleeper("") + &case("works", "10"))),
         (
             "new/a.bench.kiwi",
-            &(sleeper("task::sleep(200)") + &case("works", "2000")),
+            &(sleeper("task::sleep(200)") + &case("works", "10000")),
         ),
     ]);
-    let gate = "--bench new --against old --time 1 --samples 8 --fail-above 500% --metric cpu --format json";
+    let gate = "--bench new --against old --time 1 --samples 8 --fail-above 2000% --metric cpu --format json";
     let run = project.kiwi(gate).exits(1).run();
     let regressed: Vec<&str> = run
         .regressions()

@@ -35,8 +35,8 @@ fn only_a_rise_beyond_the_limit_fails() {
 
 #[test]
 fn much_more_time_fails() {
-    let project = saved(&case("work", "50"));
-    project.write("a.bench.kiwi", &case("work", "2000"));
+    let project = saved(&case("work", "10"));
+    project.write("a.bench.kiwi", &case("work", "10000"));
     let gate = "--bench --time 5 --samples 30 --baseline base.json --fail-above 50%";
     project.kiwi(gate).exits(1).prints("slower: REGRESSION");
 }

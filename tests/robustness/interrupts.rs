@@ -58,6 +58,8 @@ cases! { is_interrupted;
     a_long_comparison: "a = [1], b = [1], repeat 200 do a = [a, a], b = [b, b] end, a == b",
     a_long_hash: "a = [1], repeat 200 do a = [a, a] end, h = {(a): 1}",
     a_counted_benchmark: "bench::run('a', do () => task::sleep(1000) end, 100000)",
+    a_long_description: "xs = [3, 1, 2] * 2000000 while true do bench::describe(xs) end",
+    a_long_density: "h = bench::histogram(digits: 5) repeat 5000 as i do h.record(i) end while true do h.density(1000) end",
     a_calibrated_benchmark: "bench::measure('a', do () => 1 end, time: 10000000)",
 }
 

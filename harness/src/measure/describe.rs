@@ -72,6 +72,10 @@ impl Timings {
         }
     }
 
+    pub fn count(&self) -> u64 {
+        self.distribution.count()
+    }
+
     pub fn into_result(self) -> CaseResult {
         self.result
     }

@@ -71,36 +71,26 @@ pub fn clock_cost() -> f64 {
 
 #[cfg(unix)]
 mod system {
-    use std::mem::MaybeUninit;
+    use nix::sys::resource::{UsageWho, getrusage};
+    use rustix::time::{ClockId, clock_gettime};
 
     use super::Usage;
 
     #[cfg(target_os = "linux")]
-    const WHOSE_USAGE: libc::c_int = libc::RUSAGE_THREAD;
+    const WHOSE_USAGE: UsageWho = UsageWho::RUSAGE_THREAD;
     #[cfg(not(target_os = "linux"))]
-    const WHOSE_USAGE: libc::c_int = libc::RUSAGE_SELF;
+    const WHOSE_USAGE: UsageWho = UsageWho::RUSAGE_SELF;
 
     pub fn cpu_time() -> Option<f64> {
-        let mut time = MaybeUninit::zeroed();
-        // SAFETY: the pointer is valid for the call, and all zeroes is a valid `timespec`.
-        let (status, time) = unsafe {
-            let status = libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, time.as_mut_ptr());
-            (status, time.assume_init())
-        };
-        (status == 0).then_some(time.tv_sec as f64 * 1e9 + time.tv_nsec as f64)
+        let time = clock_gettime(ClockId::ThreadCPUTime);
+        Some(time.tv_sec as f64 * 1e9 + time.tv_nsec as f64)
     }
 
     pub fn usage() -> Usage {
-        let mut usage = MaybeUninit::zeroed();
-        // SAFETY: the pointer is valid for the call, and all zeroes is a valid `rusage`.
-        let usage = unsafe {
-            libc::getrusage(WHOSE_USAGE, usage.as_mut_ptr());
-            usage.assume_init()
-        };
-        Usage {
-            sleeps: usage.ru_nvcsw as u64,
-            page_faults: usage.ru_minflt as u64,
-        }
+        getrusage(WHOSE_USAGE).map_or(Usage::default(), |usage| Usage {
+            sleeps: usage.voluntary_context_switches() as u64,
+            page_faults: usage.minor_page_faults() as u64,
+        })
     }
 }
 

@@ -1,12 +1,12 @@
 //! A run as GitHub-flavoured Markdown, fit for a pull-request comment.
 
 use super::cells::{self, Tone};
-use super::printable;
+use super::{printable, sentences};
 use crate::record::{CaseResult, Metric, Run, Status};
 
 pub(super) fn report(run: &Run) -> String {
-    let mut text = format!("### Benchmarks: {}\n\n", cells::totals(run));
-    text.extend(cells::basis(run).map(|basis| format!("{}.\n\n", escape(&basis))));
+    let mut text = format!("### Benchmarks: {}\n\n", sentences::totals(run));
+    text.extend(sentences::basis(run).map(|basis| format!("{}.\n\n", escape(&basis))));
     for results in cells::by_file(&run.results) {
         text.extend(
             results[0]
@@ -17,11 +17,11 @@ pub(super) fn report(run: &Run) -> String {
         text += &table(results, run.metric());
     }
     text.extend(
-        cells::notes(run)
+        sentences::notes(run)
             .iter()
             .map(|note| format!("- {}\n", escape(note))),
     );
-    text.trim_end().to_owned() + &format!("\n\n<sub>{}</sub>\n", escape(&cells::heading(run)))
+    text.trim_end().to_owned() + &format!("\n\n<sub>{}</sub>\n", escape(&sentences::heading(run)))
 }
 
 fn table(results: &[CaseResult], metric: Metric) -> String {

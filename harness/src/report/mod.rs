@@ -7,6 +7,7 @@ mod html;
 mod markdown;
 mod output;
 mod profile;
+mod sentences;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -60,6 +61,14 @@ pub enum Colour {
 }
 
 impl Colour {
+    /// Colour suits a terminal. `NO_COLOR` and its kin have the last word.
+    pub fn of(stream: &impl anstream::stream::RawStream) -> Self {
+        match anstream::AutoStream::choice(stream) {
+            anstream::ColorChoice::Never => Self::Plain,
+            _ => Self::Ansi,
+        }
+    }
+
     fn paint(self, style: anstyle::Style, text: &str) -> String {
         match self {
             Self::Plain => text.into(),

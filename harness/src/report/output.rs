@@ -26,7 +26,10 @@ impl Output {
     }
 
     pub fn is_same_file(&self, other: &Path) -> bool {
-        fs::canonicalize(other).is_ok_and(|other| other == self.target)
+        // Opening a pipe to learn what it is would wait for its other end.
+        !self.is_stream()
+            && other.is_file()
+            && same_file::is_same_file(other, &self.target).unwrap_or(false)
     }
 
     pub fn write(&self, contents: &str) -> Result<(), String> {

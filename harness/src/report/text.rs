@@ -2,11 +2,12 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::Colour;
-use super::cells::{self, Bins, Tone};
+use super::cells::{self, Tone};
 use super::table::{Cell, Table, printable};
 use super::units::{self, human, plural};
+use super::{Colour, sentences};
 use crate::record::{CaseResult, Flag, Metric, Run, Status, Verdict};
+use crate::stats::Bins;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -22,18 +23,18 @@ fn style(tone: Tone) -> Style {
 
 pub(super) fn report(run: &Run, colour: Colour) -> String {
     let line = |style, text: &str| colour.paint(style, &printable(text)) + "\n";
-    let mut text = line(DIM, &cells::heading(run));
-    text.extend(cells::basis(run).map(|basis| line(Style::new(), &basis)));
+    let mut text = line(DIM, &sentences::heading(run));
+    text.extend(sentences::basis(run).map(|basis| line(Style::new(), &basis)));
     for results in cells::by_file(&run.results) {
         text.push('\n');
         text.extend(results[0].file.as_ref().map(|file| line(BOLD, file)));
         text += &table(results, run.metric()).render(colour);
     }
     text.push('\n');
-    text.extend(cells::notes(run).iter().map(|note| line(DIM, note)));
+    text.extend(sentences::notes(run).iter().map(|note| line(DIM, note)));
     text + &line(
         if run.passed() { BOLD } else { style(Tone::Bad) },
-        &cells::totals(run),
+        &sentences::totals(run),
     )
 }
 

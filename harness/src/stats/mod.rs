@@ -1,5 +1,6 @@
 //! Statistics on slices of finite numbers: summaries, intervals, two-sample tests, growth.
 
+mod bins;
 mod growth;
 mod intervals;
 #[cfg(test)]
@@ -7,6 +8,7 @@ mod scipy_tests;
 mod summary;
 mod two_sample;
 
+pub use bins::Bins;
 pub use growth::{GrowthFit, GrowthModel, fit_growth};
 pub use intervals::{
     Estimate, Interval, Z_95, block_error, blocks, median_interval, quantile_ranks, student_t,

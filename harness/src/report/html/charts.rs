@@ -5,9 +5,9 @@ use maud::{Markup, html};
 use super::plot::{Axis, Plot};
 use super::run::tone_class;
 use crate::record::{CaseResult, Run};
-use crate::report::cells::{self, Bins};
+use crate::report::cells;
 use crate::report::units::{self, human};
-use crate::stats::fit_growth;
+use crate::stats::{Bins, fit_growth};
 
 /// More dots than this in one chart only slow the page down.
 const MAX_DOTS: usize = 400;

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::{charts, page, sortable};
 use crate::record::{CaseResult, Run, Status};
 use crate::report::cells::{self, Tone};
-use crate::report::{one_line, units};
+use crate::report::{one_line, sentences, units};
 
 /// With more cases than this, their charts start folded away.
 const MAX_OPEN: usize = 12;
@@ -21,9 +21,9 @@ pub fn report_page(run: &Run) -> String {
     let body = html! {
         header {
             h1 { "Benchmarks" }
-            p.lead.bad[!run.passed()] { (cells::totals(run)) }
-            @if let Some(basis) = cells::basis(run) { p { (basis) "." } }
-            p.note { (cells::heading(run)) }
+            p.lead.bad[!run.passed()] { (sentences::totals(run)) }
+            @if let Some(basis) = sentences::basis(run) { p { (basis) "." } }
+            p.note { (sentences::heading(run)) }
         }
         section {
             div.bar {
@@ -31,7 +31,7 @@ pub fn report_page(run: &Run) -> String {
                 input #filter type="search" placeholder="Filter cases" aria-label="Filter cases";
             }
             (table(run))
-            @for note in cells::notes(run) { p.note { (note) } }
+            @for note in sentences::notes(run) { p.note { (note) } }
         }
         @if let Some(changes) = charts::changes(run) { section { h2 { "Changes" } (changes) } }
         @if !growth.is_empty() {

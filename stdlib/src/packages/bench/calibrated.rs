@@ -9,7 +9,7 @@ use kiwi_lang::{Error, Interp, Result, Value};
 use super::case::{self, Case};
 use super::options::Options;
 use super::subject::Subject;
-use super::{colour, invalid, nested, results, timings, warn, wrong_type};
+use super::{colour, interruptible, invalid, nested, results, timings, warn, wrong_type};
 
 /// Lambdas of one interpreter.
 struct Lambdas<'i> {
@@ -220,9 +220,9 @@ fn compare_data(cases: &[(String, Value)]) -> Result<Vec<CaseResult>> {
         }),
         None => timings::from_value(&case.0, &case.1, &format!("`{}`", case.0)),
     };
-    Ok(engine::compare_timings(
-        &cases.iter().map(as_timings).collect::<Result<Vec<_>>>()?,
-    ))
+    let all = cases.iter().map(as_timings).collect::<Result<Vec<_>>>()?;
+    let size = all.iter().map(Timings::count).fold(0, u64::saturating_add);
+    interruptible(size as usize, move || engine::compare_timings(&all))
 }
 
 fn compare_apart(saved: &[CaseResult]) -> Vec<CaseResult> {

@@ -13,7 +13,7 @@ use kiwi_lang::{Caller, Interp, Kind, Result, Value, interrupt, limits, natives}
 use super::case::Case;
 use super::options::{Options, check_range, tags};
 use super::subject::Subject;
-use super::{invalid, nested, registry, suite, timings, wrong_type};
+use super::{interruptible, invalid, nested, registry, suite, timings, wrong_type};
 
 /// A call shorter than this many clock reads cannot be timed well on its own.
 const CLOCK_READS_TO_TRUST: f64 = 10.0;
@@ -62,8 +62,7 @@ natives!(
 
     /// The `total`, `mean`, `median`, `min`, `max` and population `stddev` of a list of numbers.
     fn stats(timings: &List) -> Result<Table> {
-        let mut numbers = timings::numbers(timings, "timings")?;
-        Ok(summarise(&mut numbers).collect())
+        Ok(summarise(timings::numbers(timings, "timings")?)?.collect())
     }
 
     /// Milliseconds rounded to three decimals, with `ms` after them.
@@ -109,8 +108,9 @@ fn milliseconds_since(started: Instant) -> f64 {
     (started.elapsed().as_secs_f64() * 1e3 - clock_cost()).max(0.0)
 }
 
-fn summarise(timings: &mut [f64]) -> impl Iterator<Item = (&'static str, Value)> + use<> {
-    let figures = Summary::of(timings).into_iter().flat_map(|summary| {
+fn summarise(mut timings: Vec<f64>) -> Result<impl Iterator<Item = (&'static str, Value)>> {
+    let summary = interruptible(timings.len(), move || Summary::of(&mut timings))?;
+    let figures = summary.into_iter().flat_map(|summary| {
         let Summary {
             total,
             mean,
@@ -128,7 +128,7 @@ fn summarise(timings: &mut [f64]) -> impl Iterator<Item = (&'static str, Value)>
             ("stddev", stddev),
         ]
     });
-    figures.map(|(key, figure)| (key, figure.into()))
+    Ok(figures.map(|(key, figure)| (key, figure.into())))
 }
 
 #[derive(Clone, Copy)]
@@ -174,7 +174,7 @@ struct HasHinted(bool);
 
 fn run_case(interp: &mut Interp, case: Case, counts: Counts) -> Result<Value> {
     let name = case.name.clone();
-    let mut timings = match nested(interp, |interp| time_calls(interp, case, counts)) {
+    let timings = match nested(interp, |interp| time_calls(interp, case, counts)) {
         Ok(timings) => timings,
         Err(error) => {
             if error.is_catchable() {
@@ -186,7 +186,7 @@ fn run_case(interp: &mut Interp, case: Case, counts: Counts) -> Result<Value> {
     let labels = [("name", name.into()), ("iterations", timings.len().into())];
     let result: Value = labels
         .into_iter()
-        .chain(summarise(&mut timings))
+        .chain(summarise(timings)?)
         .collect::<Table>()
         .into();
     let row = read_row(interp, 0, &result)?;

@@ -11,7 +11,7 @@ use kiwi_lang::{Interp, Result, Value, natives};
 
 use super::options::check_range;
 use super::results::to_value;
-use super::{invalid, wrong_type};
+use super::{interruptible, invalid, wrong_type};
 
 pub const STRUCT: Module = Module {
     name: "Histogram",
@@ -175,7 +175,10 @@ natives!(
     /// `count` hashmaps of `low`, `high` and `density`, between Harrell-Davis quantiles.
     fn density(this: &Value, #[default(20)] count: i64) -> Result<Value> {
         let count = check_range("count", count, 1, MAX_BUCKETS)? as usize;
-        with(this, |histogram| to_value(histogram.density(count)))
+        let histogram = with(this, |histogram| histogram.clone())?;
+        // Each edge weighs every timing, and a weight costs as much as sorting a few numbers.
+        let size = (histogram.count() as usize).saturating_mul(count * 8);
+        interruptible(size, move || histogram.density(count)).map(to_value)
     }
 
     /// A moving average in which each new timing counts for a tenth.

@@ -14,10 +14,13 @@ pub mod suite;
 mod timings;
 mod watch;
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
 use kiwi_harness::report::Colour;
 use kiwi_lang::host::Stream;
 use kiwi_lang::value::Module;
-use kiwi_lang::{Error, Interp, Kind, Result};
+use kiwi_lang::{Error, Interp, Kind, Result, interrupt};
 
 pub use calibrated::{compare_lambdas, time_lambda};
 pub use histogram::STRUCT as HISTOGRAM;
@@ -74,11 +77,34 @@ fn warn(interp: &mut Interp, message: &str) -> Result<()> {
     interp.write(Stream::Err, &format!("warning: {message}\n"))
 }
 
-/// Colour suits a terminal, unless `NO_COLOR` is set.
+/// The colour of what a script prints. A host that captures it gets none.
 fn colour(interp: &Interp) -> Colour {
-    let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    match interp.host().is_terminal(Stream::Out) && !refused {
-        true => Colour::Ansi,
+    match interp.host().is_terminal(Stream::Out) {
+        true => Colour::of(&std::io::stdout()),
         false => Colour::Plain,
+    }
+}
+
+/// Runs the harness's `work` on `size` numbers. The harness knows nothing of Ctrl-C, so long work
+/// goes to a thread that can be left behind.
+fn interruptible<T: Send + 'static>(
+    size: usize,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    const LONG: usize = 1 << 20;
+    const PATIENCE: Duration = Duration::from_millis(20);
+    if size < LONG {
+        return Ok(work());
+    }
+    let failed = |cause: String| Error::new(Kind::System, format!("cannot run a thread: {cause}"));
+    let (sender, outcome) = mpsc::channel();
+    let thread = std::thread::Builder::new().spawn(move || sender.send(work()).is_ok());
+    thread.map_err(|cause| failed(cause.to_string()))?;
+    loop {
+        interrupt::check()?;
+        match outcome.recv_timeout(PATIENCE) {
+            Err(RecvTimeoutError::Timeout) => {}
+            ended => return ended.map_err(|cause| failed(cause.to_string())),
+        }
     }
 }

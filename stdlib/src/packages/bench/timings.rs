@@ -6,9 +6,9 @@ use kiwi_harness::read::{self, Contents};
 use kiwi_harness::record::Run;
 use kiwi_harness::report::{self as formats, Colour, Format};
 use kiwi_lang::value::List;
-use kiwi_lang::{Error, Kind, Result, Value, View, natives};
+use kiwi_lang::{Error, Kind, Result, Value, View, interrupt, natives};
 
-use super::{histogram, invalid, results, wrong_type};
+use super::{histogram, interruptible, invalid, results, wrong_type};
 
 natives!(
     /// A full result for a list of timings or a histogram.
@@ -21,7 +21,7 @@ natives!(
     /// Reads timings from a list or table in text, and gives them in milliseconds. `column` is a
     /// header or a number from 1; `unit` is for values and headers that name none.
     fn parse(text: &str, column: Option<&Value>, unit: Option<&str>) -> Result<Value> {
-        read_text(text, &read_options(column, unit)?).map_err(invalid)
+        read_text(text.into(), read_options(column, unit)?, "")
     }
 
     /// Reads a file as `parse` reads text. A saved run gives its results.
@@ -35,7 +35,7 @@ natives!(
         let text = input::read_file(&interp.process.resolve(path));
         let text = text
             .map_err(|cause| Error::new(Kind::FileRead, format!("cannot read {path}: {cause}")))?;
-        read_text(&text, &options).map_err(|problem| invalid(format!("{path}: {problem}")))
+        read_text(text, options, &format!("{path}: "))
     }
 
     /// A result or a list of them as `text`, `json`, `md`, `csv`, `html` or `bmf`.
@@ -80,6 +80,7 @@ pub fn numbers(list: &List, what: &str) -> Result<Vec<f64>> {
     }
     let mut numbers = Vec::with_capacity(list.len());
     for (index, item) in list.items().iter().enumerate() {
+        interrupt::check()?;
         match item.as_number().filter(|number| number.is_finite()) {
             Some(number) => numbers.push(number),
             None => {
@@ -96,7 +97,8 @@ pub fn numbers(list: &List, what: &str) -> Result<Vec<f64>> {
 /// Reads a list of timings or a histogram.
 pub fn from_value(name: &str, value: &Value, what: &str) -> Result<Timings> {
     let timings = if let Some(list) = value.as_list() {
-        Timings::from_list(name, &numbers(list, what)?)
+        let (name, numbers) = (name.to_owned(), numbers(list, what)?);
+        interruptible(numbers.len(), move || Timings::from_list(&name, &numbers))?
     } else if let Ok(timings) =
         histogram::with(value, |recorded| Timings::from_histogram(name, recorded))
     {
@@ -125,8 +127,16 @@ fn read_options(column: Option<&Value>, unit: Option<&str>) -> Result<read::Opti
     })
 }
 
-fn read_text(text: &str, options: &read::Options) -> Result<Value, String> {
-    match read::read(text, options)? {
+/// `place` goes before the message of an error.
+fn read_text(text: String, options: read::Options, place: &str) -> Result<Value> {
+    let contents = interruptible(text.len(), move || read::read(&text, &options))?;
+    contents
+        .and_then(to_value)
+        .map_err(|problem| invalid(format!("{place}{problem}")))
+}
+
+fn to_value(contents: Contents) -> Result<Value, String> {
+    match contents {
         Contents::Timings(timings) => Ok(timings.into_iter().collect()),
         Contents::Run(run) => Ok(results::to_list(&run.results)),
         Contents::Commands(commands) => match &commands[..] {

@@ -1,0 +1,111 @@
+//! What the text, Markdown and HTML reports say around their tables: headings, notes and totals.
+
+use std::collections::BTreeSet;
+
+use super::cells::is_compared;
+use super::units::{self, human, plural};
+use crate::record::{CaseResult, Flag, Run, Status};
+use crate::stats::{finite, median};
+
+/// The build and the machine, in one line.
+pub(super) fn heading(run: &Run) -> String {
+    let machine = &run.environment;
+    let mut parts = vec![
+        format!("kiwi {} ({})", machine.version, machine.build),
+        format!("{}, {}", machine.cpu, plural(machine.cores, "core")),
+        format!(
+            "governor {}",
+            machine.governor.as_deref().unwrap_or("unknown")
+        ),
+    ];
+    // In a batch of one, the overhead is mostly the clock's.
+    let batched = run.results.iter().filter(|result| result.batch > Some(16));
+    let mut overheads: Vec<f64> = batched.filter_map(|result| result.overhead).collect();
+    if let Some(overhead) = finite(median(&mut overheads)) {
+        parts.push(format!("{} overhead per call subtracted", human(overhead)));
+    }
+    if machine.quick {
+        parts.push("quick run: a smoke test, not a measurement".into());
+    }
+    parts.join(" · ")
+}
+
+/// What the run was compared with, and the gate.
+pub(super) fn basis(run: &Run) -> Option<String> {
+    let basis = run.comparison.as_ref()?;
+    let method = if basis.interleaved {
+        "measured interleaved"
+    } else {
+        "a saved run"
+    };
+    let mut line = format!(
+        "Compared with {} ({method}) by {}",
+        basis.against, basis.gate.metric
+    );
+    if let Some(limit) = basis.gate.fail_above {
+        line += &format!("; a rise above {} fails", units::percent(limit));
+    }
+    Some(line)
+}
+
+/// `2 measured, 1 failed, 1 skipped`.
+pub(super) fn totals(run: &Run) -> String {
+    let mut parts = vec![format!("{} measured", run.count(Status::Ok))];
+    for status in [Status::Failed, Status::Skipped] {
+        if run.count(status) > 0 {
+            parts.push(format!("{} {status}", run.count(status)));
+        }
+    }
+    if run
+        .comparison
+        .as_ref()
+        .is_some_and(|basis| basis.gate.fail_above.is_some())
+    {
+        parts.push(plural(run.regressions().count(), "regression"));
+    }
+    parts.join(", ")
+}
+
+/// What each flag in `results` means.
+fn advice(results: &[CaseResult]) -> Vec<String> {
+    let flags: BTreeSet<Flag> = results
+        .iter()
+        .flat_map(|result| &result.flags)
+        .copied()
+        .collect();
+    flags
+        .iter()
+        .map(|flag| format!("{flag}: {}.", flag.advice()))
+        .collect()
+}
+
+/// The sentences under the tables.
+pub(super) fn notes(run: &Run) -> Vec<String> {
+    let mut notes = Vec::new();
+    let mut seen = BTreeSet::new();
+    for result in &run.results {
+        if let Some((series, growth)) = result.series.as_ref().zip(result.growth)
+            && seen.insert((&result.file, series))
+        {
+            let fit = growth
+                .r2
+                .map_or(String::new(), |r2| format!(" (r² {r2:.3})"));
+            notes.push(format!("{series} grows as O({}){fit}.", growth.model));
+        }
+    }
+    let removed = run.comparison.iter().flat_map(|basis| &basis.removed);
+    notes.extend(removed.map(|id| format!("removed: {id}")));
+    notes.extend(advice(&run.results));
+    if run
+        .comparison
+        .as_ref()
+        .is_some_and(|basis| !basis.interleaved && !basis.gate.metric.is_count())
+    {
+        notes.push("Changes allow for the machine's speed and for drift between runs. Only --against can show that code is the same to 1%.".into());
+    } else if !is_compared(&run.results)
+        && run.results.iter().any(|result| result.overhead.is_some())
+    {
+        notes.push("Percentiles are over batch means. Intervals hold for this run: only a comparison can tell a few percent apart.".into());
+    }
+    notes
+}
