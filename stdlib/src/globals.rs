@@ -7,7 +7,6 @@ use kiwi_lang::value::{Date, Function, List};
 use kiwi_lang::{Error, Kind, Result, Value, View, natives};
 
 use crate::LIBRARY;
-use crate::methods::string;
 use crate::packages::task;
 use crate::support::calendar;
 use crate::support::errors::{bad_value, wrong_type};
@@ -57,7 +56,7 @@ natives!(
         character.ok_or_else(|| bad_value(format!("{} is not a code point", code.describe())))
     }
 
-    /// A date from its parts, or from a string. An impossible one gives the zero date.
+    /// A date from its parts, or from a string. An impossible one raises `ConversionError`.
     /// `d()` is the local time now, in whole seconds.
     #[expect(clippy::too_many_arguments)]
     fn d(
@@ -75,10 +74,17 @@ natives!(
             return calendar::in_range(now.with().subsec_nanosecond(0).build().ok());
         };
         match year.view() {
-            View::Str(text) => string::to_date(text, None),
+            View::Str(text) => calendar::parse(interp, text),
             View::Int(year) => {
                 let parts = [year, month, day, hour, minute, second, millisecond];
-                Ok(calendar::or_zero(calendar::from_parts(parts)))
+                let date = calendar::from_parts(parts).and_then(Date::from_civil);
+                date.ok_or_else(|| {
+                    let time = format!("{hour:02}:{minute:02}:{second:02}.{millisecond:03}");
+                    Error::new(
+                        Kind::Conversion,
+                        format!("there is no date {year:04}-{month:02}-{day:02} {time}"),
+                    )
+                })
             }
             _ => Err(wrong_type(
                 "`d` needs an integer or a string for `year`",

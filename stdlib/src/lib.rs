@@ -8,7 +8,7 @@ mod support;
 
 use kiwi_lang::value::Library;
 
-pub use packages::math::random::seed_random;
+pub use packages::math::random::{generator, seed_random};
 pub use packages::task::finish_pending as finish_tasks;
 
 /// Everything that a script has without declaring it.

@@ -1,102 +1,131 @@
 //! The methods of strings that take a regular expression.
 
 use kiwi_lang::value::{Table, Text};
-use kiwi_lang::{Result, Value, limits, natives};
+use kiwi_lang::{Interp, Result, Value, limits, natives};
 
-use crate::support::pattern::{Found, Pattern};
+use crate::support::interruptible::rewrite;
+use crate::support::pattern::{self, Detail, Found, Group, find_group};
 
 natives!(
     /// The text of the first match, or an empty string.
-    pub fn find<'a>(text: &'a str, pattern: &str) -> Result<&'a str> {
-        Ok(Pattern::cached(pattern)?
-            .first(text, false)?
-            .map_or("", |found| found.text))
+    pub fn find<'a>(
+        #[interp] interp: &mut Interp,
+        text: Text<'a>,
+        pattern: &str,
+    ) -> Result<&'a str> {
+        let found = pattern::with(interp, pattern, |pattern| {
+            pattern.first(text, Detail::Place, |found| found.text())
+        })?;
+        Ok(found.unwrap_or_default())
     }
 
     /// The groups of the first match, or an empty list. Named groups come after the others.
-    pub fn r#match(text: &str, pattern: &str) -> Result<Value> {
-        let pattern = Pattern::cached(pattern)?;
-        Ok(match pattern.first(text, true)? {
-            Some(found) => pattern.groups_of(&found).collect(),
-            None => Vec::new().into(),
-        })
+    pub fn r#match(#[interp] interp: &mut Interp, text: Text, pattern: &str) -> Result<Vec<Value>> {
+        let found = pattern::with(interp, pattern, |pattern| {
+            pattern.first(text, Detail::Groups, groups)
+        })?;
+        Ok(found.unwrap_or_default())
     }
 
     /// The named groups of the first match, as a hashmap.
-    pub fn named_captures(text: &str, pattern: &str) -> Result<Table> {
-        let pattern = Pattern::cached(pattern)?;
-        let Some(found) = pattern.first(text, true)? else {
-            return Ok(Table::new());
-        };
-        let groups = pattern.groups.iter();
-        Ok(groups
-            .filter_map(|(number, name)| Some((name.as_deref()?, found.group(*number))))
-            .collect())
+    pub fn named_captures(
+        #[interp] interp: &mut Interp,
+        text: Text,
+        pattern: &str,
+    ) -> Result<Table> {
+        let found = pattern::with(interp, pattern, |pattern| {
+            pattern.first(text, Detail::Groups, |found| found.named_groups().collect())
+        })?;
+        Ok(found.unwrap_or_default())
     }
 
     /// Whether the pattern can match the whole string.
-    fn matches(text: &str, pattern: &str) -> Result<bool> {
-        Pattern::cached(pattern)?.matches_whole(text)
+    fn matches(#[interp] interp: &mut Interp, text: Text, pattern: &str) -> Result<bool> {
+        pattern::with(interp, pattern, |pattern| pattern.matches_whole(text))
     }
 
     /// Whether the successive matches cover every character.
-    fn matches_all(text: &str, pattern: &str) -> Result<bool> {
+    fn matches_all(#[interp] interp: &mut Interp, text: Text, pattern: &str) -> Result<bool> {
         let mut covered = 0;
-        Pattern::cached(pattern)?.walk(text, false, |found| {
-            covered += found.range.len();
-            Ok(covered == found.range.end)
+        pattern::with(interp, pattern, |pattern| {
+            pattern.walk(text, Detail::Place, |found| {
+                covered += found.range().len();
+                Ok(covered == found.range().end)
+            })
         })?;
-        Ok(covered == text.len())
+        Ok(covered == text.as_str().len())
     }
 
     /// The text of every match.
-    pub fn scan(text: &str, pattern: &str) -> Result<Vec<Value>> {
-        collect(&*Pattern::cached(pattern)?, text, false, |found| {
-            found.text.into()
+    pub fn scan(#[interp] interp: &mut Interp, text: Text, pattern: &str) -> Result<Vec<Value>> {
+        collect(interp, pattern, text, Detail::Place, |found| {
+            found.text().into()
         })
     }
 
     /// A list of groups for every match.
-    pub fn scan_groups(text: &str, pattern: &str) -> Result<Vec<Value>> {
-        let pattern = Pattern::cached(pattern)?;
-        collect(&pattern, text, true, |found| {
-            pattern.groups_of(found).collect()
+    pub fn scan_groups(
+        #[interp] interp: &mut Interp,
+        text: Text,
+        pattern: &str,
+    ) -> Result<Vec<Value>> {
+        collect(interp, pattern, text, Detail::Groups, |found| {
+            groups(found).into()
         })
     }
 
-    /// Replaces every match. In `replacement`, `$1` and `${name}` are groups, `$0` and `$&` the match,
-    /// and `$$` a dollar sign.
-    pub fn rreplace(text: &str, pattern: &str, replacement: &str) -> Result<String> {
-        let pattern = Pattern::cached(pattern)?;
-        if text.is_empty() {
-            return Ok(String::new());
-        }
-        let template = parse_template(replacement, &pattern);
-        let uses_groups = template.iter().any(|part| matches!(part, Part::Group(1..)));
-        let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
-        pattern.walk(text, uses_groups, |found| {
-            out += &text[copied..found.range.start];
-            copied = found.range.end;
-            for part in &template {
-                out += match *part {
-                    Part::Literal(literal) => literal,
-                    Part::Group(0) => found.text,
-                    Part::Group(number) => found.group(number),
-                };
-                limits::check_bytes(out.len())?;
-            }
-            Ok(true)
+    /// Replaces every match. In `replacement`, `$1` and `${name}` are groups, `$+` the last group, `$0` and
+    /// `$&` the match, `` $` `` and `$'` the text before and after it, `$_` the whole text, and `$$` a dollar sign.
+    pub fn rreplace(
+        #[interp] interp: &mut Interp,
+        text: Text,
+        pattern: &str,
+        replacement: &str,
+    ) -> Result<String> {
+        let subject = text.as_str();
+        let (mut out, mut copied) = (String::with_capacity(subject.len()), 0);
+        pattern::with(interp, pattern, |pattern| {
+            let template = parse_template(replacement, pattern.groups());
+            let uses_groups = template.iter().any(|part| matches!(part, Part::Group(_)));
+            let detail = if uses_groups {
+                Detail::Groups
+            } else {
+                Detail::Place
+            };
+            pattern.walk(text, detail, |found| {
+                if subject.is_empty() {
+                    return Ok(false);
+                }
+                out += &subject[copied..found.range().start];
+                copied = found.range().end;
+                for part in &template {
+                    out += match *part {
+                        Part::Literal(literal) => literal,
+                        Part::Match => found.text(),
+                        Part::Before => &subject[..found.range().start],
+                        Part::After => &subject[copied..],
+                        Part::Subject => subject,
+                        Part::Group(index) => found.group(index),
+                    };
+                    limits::check_bytes(out.len())?;
+                }
+                Ok(true)
+            })
         })?;
-        Ok(out + &text[copied..])
+        Ok(out + &subject[copied..])
     }
 
     /// The pieces between matches, and the groups of each match. A negative `limit` drops empty pieces,
     /// and a positive one allows `limit - 1` cuts.
-    pub fn rsplit(text: Text, pattern: &str, #[default(-1)] limit: i64) -> Result<Vec<Value>> {
+    pub fn rsplit(
+        #[interp] interp: &mut Interp,
+        text: Text,
+        pattern: &str,
+        #[default(-1)] limit: i64,
+    ) -> Result<Vec<Value>> {
         if pattern.is_empty() {
             return super::string::chars(text);
         }
-        let (text, pattern) = (text.as_str(), Pattern::cached(pattern)?);
         let (mut pieces, mut start, mut count) = (Vec::new(), 0, 1);
         let mut keep = |piece: &str| {
             if limit >= 0 || !piece.is_empty() {
@@ -104,50 +133,59 @@ natives!(
             }
             limits::check_items(pieces.len()).map(drop)
         };
-        pattern.walk(text, true, |found| {
-            if count == limit {
-                return Ok(false);
-            }
-            keep(&text[start..found.range.start])?;
-            pattern.groups_of(&found).try_for_each(&mut keep)?;
-            start = found.range.end;
-            count += 1;
-            Ok(true)
+        pattern::with(interp, pattern, |pattern| {
+            pattern.walk(text, Detail::Groups, |found| {
+                if count == limit {
+                    return Ok(false);
+                }
+                keep(&text.as_str()[start..found.range().start])?;
+                found.groups().try_for_each(&mut keep)?;
+                start = found.range().end;
+                count += 1;
+                Ok(true)
+            })
         })?;
-        keep(&text[start..])?;
+        keep(&text.as_str()[start..])?;
         Ok(pieces)
     }
 
     /// A pattern that matches exactly this text.
-    pub fn regex_escape(text: &str) -> String {
-        let mut out = String::with_capacity(text.len());
-        for character in text.chars() {
-            match character {
-                '\t' => out += "\\t",
-                '\n' => out += "\\n",
-                '\r' => out += "\\r",
-                '\u{c}' => out += "\\f",
-                ' ' | '\\' | '*' | '+' | '?' | '|' | '{' | '[' | '(' | ')' | '^' | '$' | '.'
-                | '#' => {
-                    out.extend(['\\', character]);
+    pub fn regex_escape(text: &str) -> Result<String> {
+        rewrite(text, |out, part| {
+            for character in part.chars() {
+                match character {
+                    '\t' => out.push_str("\\t"),
+                    '\n' => out.push_str("\\n"),
+                    '\r' => out.push_str("\\r"),
+                    '\u{c}' => out.push_str("\\f"),
+                    ' ' | '\\' | '*' | '+' | '?' | '|' | '{' | '[' | '(' | ')' | '^' | '$'
+                    | '.' | '#' => {
+                        out.extend(['\\', character]);
+                    }
+                    _ => out.push(character),
                 }
-                _ => out.push(character),
             }
-        }
-        out
+        })
     }
 );
 
+fn groups(found: Found) -> Vec<Value> {
+    found.groups().map(Value::from).collect()
+}
+
 fn collect(
-    pattern: &Pattern,
-    text: &str,
-    with_groups: bool,
-    describe: impl Fn(&Found) -> Value,
+    interp: &mut Interp,
+    pattern: &str,
+    text: Text,
+    detail: Detail,
+    describe: impl Fn(Found) -> Value,
 ) -> Result<Vec<Value>> {
     let mut all = Vec::new();
-    pattern.walk(text, with_groups, |found| {
-        all.push(describe(&found));
-        limits::check_items(all.len()).map(|_| true)
+    pattern::with(interp, pattern, |pattern| {
+        pattern.walk(text, detail, |found| {
+            all.push(describe(found));
+            limits::check_items(all.len()).map(|_| true)
+        })
     })?;
     Ok(all)
 }
@@ -155,15 +193,18 @@ fn collect(
 /// A part of a replacement.
 enum Part<'a> {
     Literal(&'a str),
-    /// By the engine's number, where 0 is the whole match.
+    Match,
+    Before,
+    After,
+    Subject,
+    /// By its index among the pattern's groups.
     Group(usize),
 }
 
-fn parse_template<'a>(mut rest: &'a str, pattern: &Pattern) -> Vec<Part<'a>> {
+fn parse_template<'a>(mut rest: &'a str, groups: &[Group]) -> Vec<Part<'a>> {
     let mut parts = Vec::new();
     while let Some((literal, after)) = rest.split_once('$') {
-        let (reference, length) =
-            parse_reference(after, pattern).unwrap_or((Part::Literal("$"), 0));
+        let (reference, length) = parse_reference(after, groups).unwrap_or((Part::Literal("$"), 0));
         parts.extend([Part::Literal(literal), reference]);
         rest = &after[length..];
     }
@@ -172,10 +213,19 @@ fn parse_template<'a>(mut rest: &'a str, pattern: &Pattern) -> Vec<Part<'a>> {
 }
 
 /// What the text after a `$` refers to, and how much of the text says so.
-fn parse_reference(after: &str, pattern: &Pattern) -> Option<(Part<'static>, usize)> {
+fn parse_reference(after: &str, groups: &[Group]) -> Option<(Part<'static>, usize)> {
     let (name, length) = match after.bytes().next()? {
         b'$' => return Some((Part::Literal("$"), 1)),
-        b'&' => return Some((Part::Group(0), 1)),
+        b'&' => return Some((Part::Match, 1)),
+        b'`' => return Some((Part::Before, 1)),
+        b'\'' => return Some((Part::After, 1)),
+        b'_' => return Some((Part::Subject, 1)),
+        b'+' => {
+            return Some((
+                groups.len().checked_sub(1).map_or(Part::Match, Part::Group),
+                1,
+            ));
+        }
         b'{' => {
             let end = 1 + after[1..].find(|c: char| !c.is_alphanumeric() && c != '_')?;
             after[end..]
@@ -187,16 +237,8 @@ fn parse_reference(after: &str, pattern: &Pattern) -> Option<(Part<'static>, usi
             (&after[..digits], digits)
         }
     };
-    let number = match name.parse::<usize>() {
-        Ok(0) => 0,
-        Ok(position) => pattern.groups.get(position - 1)?.0,
-        Err(_) => {
-            pattern
-                .groups
-                .iter()
-                .find(|group| group.1.as_deref() == Some(name))?
-                .0
-        }
-    };
-    Some((Part::Group(number), length))
+    match name.parse::<usize>() {
+        Ok(0) => Some((Part::Match, length)),
+        _ => Some((Part::Group(find_group(groups, name)?), length)),
+    }
 }

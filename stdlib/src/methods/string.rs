@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::any::is_between;
 use super::number::check_base;
 use crate::support::calendar;
-use crate::support::errors::{bad_value, invalid, out_of_range};
+use crate::support::errors::{bad_value, invalid, out_of_range, unreadable};
 use crate::support::interruptible::{in_parts, in_steps, rewrite};
 use crate::support::positions::{at_least_zero, from_either_end, or_minus_one, slice_range};
 
@@ -261,11 +261,15 @@ natives!(
     }
 
     /// The date that the string spells, by `format` or in a common layout such as `2024-03-09 14:05`.
-    /// Bad text gives the zero date, which is falsy.
-    pub fn to_date(text: &str, format: Option<&str>) -> Result<Date> {
+    /// Other text raises `ConversionError`.
+    pub fn to_date(
+        #[interp] interp: &mut Interp,
+        text: &str,
+        format: Option<&str>,
+    ) -> Result<Date> {
         match format {
-            Some(format) => calendar::parse_with(text, format),
-            None => Ok(calendar::or_zero(calendar::parse(text))),
+            Some(format) => calendar::parse_with(interp, text, format),
+            None => calendar::parse(interp, text),
         }
     }
 );
@@ -395,12 +399,4 @@ fn has_thousands_separators(whole: &str) -> bool {
     (1..=3).contains(&first.len())
         && !first.starts_with('0')
         && groups.all(|group| group.len() == 3)
-}
-
-#[cold]
-fn unreadable(text: &str, wanted: &str) -> Error {
-    Error::new(
-        Kind::Conversion,
-        format!("{} is not {wanted}", Value::from(text).describe()),
-    )
 }

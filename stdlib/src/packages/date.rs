@@ -1,7 +1,6 @@
 //! The `date` package.
 
 use jiff::Span;
-use jiff::tz::TimeZone;
 use kiwi_lang::value::Date;
 use kiwi_lang::{Result, natives};
 
@@ -65,9 +64,7 @@ natives!(
 
     /// Whether local daylight saving time applies.
     pub fn isdst(_dt: Date) -> bool {
-        let zone = TimeZone::system();
-        let instant = zone.to_timestamp(_dt.to_civil());
-        instant.is_ok_and(|instant| zone.to_offset_info(instant).dst().is_dst())
+        calendar::local_offset(_dt.to_civil()).1
     }
 
     /// The date `n` years later. The day is lowered if the month is shorter.

@@ -4,51 +4,64 @@ use kiwi_lang::value::{Table, Text};
 use kiwi_lang::{Result, Value, natives};
 
 use crate::methods::regex;
-use crate::support::pattern::Pattern;
+use crate::support::pattern::{self, Detail};
 
 natives!(
     /// Whether there is a match, even an empty one.
-    fn test(pattern: &str, str: &str) -> Result<bool> {
-        Pattern::cached(pattern)?.is_match(str)
+    fn test(#[interp] interp: &mut Interp, pattern: &str, str: Text) -> Result<bool> {
+        let found = pattern::with(interp, pattern, |pattern| {
+            pattern.first(str, Detail::Existence, |_| ())
+        })?;
+        Ok(found.is_some())
     }
 
     /// The text of the first match, or an empty string.
-    fn find<'a>(pattern: &str, str: &'a str) -> Result<&'a str> {
-        regex::find(str, pattern)
+    fn find<'a>(#[interp] interp: &mut Interp, pattern: &str, str: Text<'a>) -> Result<&'a str> {
+        regex::find(interp, str, pattern)
     }
 
     /// The groups of the first match, or an empty list.
-    fn r#match(pattern: &str, str: &str) -> Result<Value> {
-        regex::r#match(str, pattern)
+    fn r#match(#[interp] interp: &mut Interp, pattern: &str, str: Text) -> Result<Vec<Value>> {
+        regex::r#match(interp, str, pattern)
     }
 
     /// The named groups of the first match, as a hashmap.
-    fn named_captures(pattern: &str, str: &str) -> Result<Table> {
-        regex::named_captures(str, pattern)
+    fn named_captures(#[interp] interp: &mut Interp, pattern: &str, str: Text) -> Result<Table> {
+        regex::named_captures(interp, str, pattern)
     }
 
     /// The text of every match.
-    fn scan(pattern: &str, str: &str) -> Result<Vec<Value>> {
-        regex::scan(str, pattern)
+    fn scan(#[interp] interp: &mut Interp, pattern: &str, str: Text) -> Result<Vec<Value>> {
+        regex::scan(interp, str, pattern)
     }
 
     /// A list of groups for every match.
-    fn scan_groups(pattern: &str, str: &str) -> Result<Vec<Value>> {
-        regex::scan_groups(str, pattern)
+    fn scan_groups(#[interp] interp: &mut Interp, pattern: &str, str: Text) -> Result<Vec<Value>> {
+        regex::scan_groups(interp, str, pattern)
     }
 
     /// The same as the method `rreplace`.
-    fn replace(pattern: &str, str: &str, replacement: &str) -> Result<String> {
-        regex::rreplace(str, pattern, replacement)
+    fn replace(
+        #[interp] interp: &mut Interp,
+        pattern: &str,
+        str: Text,
+        replacement: &str,
+    ) -> Result<String> {
+        regex::rreplace(interp, str, pattern, replacement)
     }
 
     /// The same as the method `rsplit`.
-    fn split(pattern: &str, str: Text, #[default(-1)] limit: i64) -> Result<Vec<Value>> {
-        regex::rsplit(str, pattern, limit)
+    fn split(
+        #[interp] interp: &mut Interp,
+        pattern: &str,
+        str: Text,
+        #[default(-1)] limit: i64,
+    ) -> Result<Vec<Value>> {
+        regex::rsplit(interp, str, pattern, limit)
     }
 
     /// A pattern that matches exactly this text.
-    fn escape(str: &str) -> String {
+    fn escape(str: &str) -> Result<String> {
         regex::regex_escape(str)
     }
 );

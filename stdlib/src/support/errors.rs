@@ -32,3 +32,12 @@ pub fn out_of_range(index: i64, size: usize) -> Error {
         _ => error.with_help(format!("the indexes run from 0 to {}", size - 1)),
     }
 }
+
+/// `wanted` ends the sentence, as in "a number".
+#[cold]
+pub fn unreadable(text: &str, wanted: &str) -> Error {
+    Error::new(
+        Kind::Conversion,
+        format!("{} is not {wanted}", Value::from(text).describe()),
+    )
+}

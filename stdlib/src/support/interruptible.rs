@@ -1,8 +1,12 @@
 //! Long loops that notice Ctrl-C between steps, so that the steps themselves stay quick.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use kiwi_lang::{Result, interrupt};
+
+/// How long a wait may go without noticing Ctrl-C.
+pub const NAP: Duration = Duration::from_millis(20);
 
 /// Items or bytes in one step: a few milliseconds of work.
 const STEP: usize = 1 << 16;

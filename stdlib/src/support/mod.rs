@@ -1,5 +1,6 @@
 //! What methods and packages share.
 
+pub mod background;
 pub mod calendar;
 pub mod errors;
 pub mod fields;

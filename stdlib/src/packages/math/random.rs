@@ -107,6 +107,7 @@ pub fn seed_random(interp: &mut Interp, seed: u64) {
     generator(interp).seed(seed);
 }
 
+/// The source of all the interpreter's random numbers.
 #[inline]
 pub fn generator(interp: &mut Interp) -> &mut Rng {
     &mut interp.state::<Generator>().0

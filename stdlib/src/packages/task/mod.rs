@@ -12,9 +12,7 @@ use kiwi_lang::{Error, Interp, Kind, Result, Value, interrupt, limits, natives};
 
 use crate::support::errors::invalid;
 use crate::support::fields::construct;
-
-/// How long a sleep may go without noticing Ctrl-C.
-const NAP: Duration = Duration::from_millis(20);
+use crate::support::interruptible::NAP;
 
 #[derive(Default)]
 struct Tasks {
