@@ -22,7 +22,7 @@ impl Campaign {
             if panic::catch_unwind(AssertUnwindSafe(|| check(input))).is_err() {
                 fs::write(self.scratch_file(), input).unwrap();
                 let saved = self.scratch_file();
-                panic!("{origin} fails, and is saved as {saved:?}:\n{input}");
+                panic!("{origin} fails, and is saved as {saved:?}:\n{input:.2000}");
             }
         };
         for input in texts_under(&format!("tests/fuzz/kept/{}", self.kept), None) {

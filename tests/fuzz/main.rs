@@ -7,5 +7,6 @@ mod campaign;
 mod evaluator;
 mod generator;
 mod mutation;
+mod oracle;
 mod readers;
 mod syntax;

@@ -17,8 +17,7 @@ const FLOATS: &str = "0.5 1.0 2.0 2.5 -1.5 0.1 3.0 0.0 -0.0 1e308 5e-324 9007199
 const TEXTS: &str = r#""" "a" "b" "ab" "abcd" "é" "añb🥝c" "seven77" "eight888" "fifteen-letters"
     "sixteen--letters" "a-text-that-is-too-long-to-be-inline" "длинная-строка-не-из-ascii" WORD"#;
 
-const OTHERS: &str =
-    r#"null true false [] [1,2.0,"a"] [[1],[2]] {} {a:1} b"ab" Box.new() Crate(3)"#;
+const OTHERS: &str = r#"null true false [] [1,2.0,"a"] [[1],[2]] {} {a:1} Box.new() Crate(3)"#;
 
 const INTEGERS: &[&str] = &[
     "(«int» «int operator» «int»)",
@@ -196,6 +195,9 @@ impl Generator<'_> {
 
     /// Something that can be read and assigned.
     pub fn place(&mut self, kind: Type) -> String {
+        if kind == Type::Integer && !self.round_variables.is_empty() && self.one_in(2) {
+            return self.random.choice(&self.round_variables).unwrap().clone();
+        }
         let (field, variables, elements) = match kind {
             Type::Integer => (
                 "i",
@@ -230,7 +232,6 @@ impl Generator<'_> {
         self.word("0 0 1 1 2 (i&1) (j&1)+1 (gi&1)").into()
     }
 
-    /// Never a container: changing one while it is a key has no defined result.
     pub fn key(&mut self) -> String {
         let keys = [
             r#""a""#,

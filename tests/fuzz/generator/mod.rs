@@ -5,6 +5,7 @@
 //! a check of its size.
 
 mod expressions;
+mod hazards;
 mod statements;
 
 use fastrand::Rng;
@@ -18,7 +19,8 @@ w = 2, h = {i: 1, x: 0.5, s: "h", xs: [2, 0, 1, 5], v: 1}, o = Box.new()"#;
 
 const SHOW_VARIABLES: &str = "println [i, j, x, y, s, t, xs, ys, v, w, h, o]";
 const SHOW_GLOBALS: &str = "println [gi, GI, gx, GX, gs, GS, gv, GV, gxs, GXS, gh, go]
-println [grid, floats, mixed, table, fuel, Box.made, Crate.made]";
+println [grid, floats, mixed, table, fuel, Box.made, Crate.made]
+println [places, seen.size()]";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -46,6 +48,8 @@ struct Generator<'a> {
     context: Context,
     /// The counters of the loops around this code, which nothing else assigns.
     counters: Vec<String>,
+    /// The other integer variables of those loops, which any code may assign.
+    round_variables: Vec<String>,
     names_made: usize,
 }
 
@@ -54,6 +58,7 @@ pub fn program(random: &mut Rng) -> String {
         random,
         context: Context::default(),
         counters: Vec::new(),
+        round_variables: Vec::new(),
         names_made: 0,
     };
     generator.program()
@@ -86,8 +91,9 @@ impl Generator<'_> {
 
         self.context.allows_closures = true;
         for call in ["f0(1, 2)", "f1(2, 0.5)", "f2(0, s)", "worker.work(1, xs)"] {
+            parts.push("fuel = 60".into());
             parts.push(self.block(2, 2));
-            parts.push(statements::caught(&format!("println {call}")));
+            parts.push(statements::caught(&format!("println {call}\ncall_later()")));
         }
         parts.push(statements::caught(SHOW_VARIABLES));
         parts.push(statements::caught(SHOW_GLOBALS));
@@ -95,10 +101,10 @@ impl Generator<'_> {
     }
 
     fn function(&mut self, name: &str, mut context: Context) -> String {
-        context.allows_closures = self.one_in(3);
+        context.allows_closures = self.one_in(2);
         let signature = self.pick(&["i, v", "i = 1, v = i", "i: integer, v: any = 0.5"]);
         let (body, result) = self.within(context, |this| {
-            (this.block(4, 2), this.expression(Type::Integer, 2))
+            (this.block(4, 3), this.expression(Type::Integer, 2))
         });
         let ending = match context.in_generator {
             true => "yield",
@@ -197,6 +203,7 @@ impl Generator<'_> {
             "comparison" => self.word("== != < <= > >=").into(),
             "function" => format!("f{}", self.random.usize(..FUNCTIONS)),
             "jump" => self.jump(),
+            "yielding case" => self.fill_one_of(hazards::YIELDING_CASES, 0),
             "block" => self.block(2, depth),
             _ => panic!("a template has the unknown hole `{name}`"),
         }

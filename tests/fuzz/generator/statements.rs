@@ -38,6 +38,8 @@ const SIMPLE: &[&str] = &[
     "if «test»\n«jump»\nend",
     "ring = {i: «int»}\nring.self = ring\nprintln ring.self.self.i\nring = null",
     "pair = Box.new()\npair.other = Box.new(«int»)\npair.other.other = pair\nprintln pair.other.other.i",
+    "call_later()",
+    "stream = produce(«int», «any»)",
     SHOW_VARIABLES,
 ];
 
@@ -46,13 +48,18 @@ const COMPOUND: &[&str] = &[
     "if «test»\n«block»\nelse\n«block»\nend",
     "if «test»\n«block»\nelsif «test»\n«block»\nelse\n«block»\nend",
     "try\n«block»\nfinally\n«block»\nend",
-    "try\n«block»\nthrow «any»\ncatch kind, message\nprintln message\n«block»\nfinally\nprintln i\nend",
+    "try\n«block»\nthrow «any»\ncatch kind, message\nprintln kind == \"KiwiError\" ? message : kind\n«block»\nfinally\nprintln i\nend",
+    "try\n«block»\n«jump»\ncatch (w)\nend\nprintln w",
+    "try\nthrow «literal»\ncatch (s, t)\nfinally\nprintln [s, t]\nend",
+    "try\n«block»\n«jump»\ncatch\n«jump»\nfinally\n«block»\nend",
+    "try\n«jump»\nfinally\n«block»\n«jump» when «test»\nend",
+    "case «int» as j\nwhen 1: println j\nelse\n«block»\nend",
     "case «any»\nwhen 1, \"a\", null: do\n«block»\nend\nwhen 0..«int»: println 1\nelse\n«block»\nend",
     "case «int»\nwhen 0: println 0\nwhen 1, 2: do\n«block»\nend\nwhen 3: println 3\nend",
     "case\nwhen «test»: println 0\nwhen «test»: do\n«block»\nend\nend",
 ];
 
-/// `#` stands for the counter, and `…` for the body.
+/// `#` stands for the counter, `§` for a variable that the body may assign, and `…` for the body.
 const LOOPS: &[&str] = &[
     "for # in [0 to 2] do\n…\nend",
     "for # in [«index»..«index»] do\n…\nend",
@@ -67,10 +74,26 @@ const LOOPS: &[&str] = &[
     "for w, # in «any» do\n«fuel»\n…\nend",
     "for j, # in produce(«int», «any») do\n«fuel»\n…\nend",
     "# = 1\nfor w, j in table do\n«fuel»\n…\nend",
+    "for §, # in [10, 20] do\n…\nend",
+    "for §, # in [1 to 3] do\n…\nend",
+    "for §, # in produce(«int», «any») do\n«fuel»\n…\nend",
+    "for §, # in stream do\n«fuel»\n…\nbreak when # > 0\nend",
+    "# = 1\nrepeat 2 as § do\n…\nend",
+    "# = 0\nwhile (§ = (# += 1)) < 3 do\n…\nend",
+    "# = 0\nwhile (# += 1) < (case # when 2: («jump») else 3 end) do\n…\nend",
+];
+
+const CLOSURES_FOR_LATER: &[&str] = &[
+    "do () => «int place»",
+    "do () => [«int place», «int place», «int place»]",
+    "do () => «int place» += 1",
+    "do () => «int place» = «int place» + 10",
+    "(do () => do () => «int place» += 1)()",
+    "do ()\nreturn 0 when (fuel -= 1) < 0\n«block»\nreturn «int»\nend",
 ];
 
 pub fn caught(code: &str) -> String {
-    format!("try\n{code}\ncatch e\nprintln \"caught ${{e}}\"\nend")
+    format!("try\n{code}\ncatch e\nprintln \"caught ${{e.error}}\"\nend")
 }
 
 impl Generator<'_> {
@@ -89,12 +112,16 @@ impl Generator<'_> {
 
     fn statement(&mut self, depth: u32) -> String {
         let expression_depth = self.pick(&[0, 1, 1, 1, 2, 2, 3]);
-        match self.random.u8(..12) {
-            0 | 1 if depth > 0 => self.a_loop(depth - 1),
-            2 | 3 if depth > 0 => self.fill_one_of(COMPOUND, depth - 1),
-            4 if depth > 0 && self.context.allows_closures => self.closure(depth - 1),
-            5 if self.context.in_generator => self.fill("yield «int»", expression_depth),
-            ..8 => self.assignment(expression_depth),
+        let has_closures = self.context.allows_closures;
+        match self.random.u8(..18) {
+            0..3 if depth > 0 => self.a_loop(depth - 1),
+            3 | 4 if depth > 0 => self.fill_one_of(COMPOUND, depth - 1),
+            5 if depth > 0 && has_closures => self.closure(depth - 1),
+            6 if depth > 0 && has_closures && self.one_in(2) => self.generator_lambda(depth - 1),
+            0 | 1 | 7 if has_closures && self.context.in_loop => self.closure_for_later(),
+            2 | 8 | 9 if self.context.in_generator => self.a_yield(expression_depth.min(1)),
+            ..10 => self.assignment(expression_depth),
+            10..13 => self.hazard(expression_depth.min(1)),
             _ => self.fill_one_of(SIMPLE, expression_depth),
         }
     }
@@ -125,17 +152,58 @@ impl Generator<'_> {
     }
 
     fn a_loop(&mut self, depth: u32) -> String {
-        let counter = self.fresh_name("k");
-        let template = self.pick(LOOPS).replace('#', &counter);
+        let [counter, own, local, outsider] =
+            ["k", "n", "b", "outsider"].map(|stem| self.fresh_name(stem));
+        let chosen = self.pick(LOOPS);
+        let template = chosen.replace('#', &counter).replace('§', &own);
         let outline = self.fill(&template.replace("«fuel»", "break when (fuel -= 1) < 0"), 0);
         let context = Context {
             in_loop: true,
             ..self.context
         };
+        let binding = self.pick(&[
+            "¤ = «int»",
+            "var ¤ = «int»",
+            "¤, j = «int», 1",
+            "¤ = «int» when «test» else 0",
+        ]);
+        let mut body = self.fill(&binding.replace('¤', &local), 0);
+        let outer_variables = self.round_variables.len();
         self.counters.push(counter);
-        let body = self.within(context, |this| this.block(2, depth));
+        self.round_variables.push(local.clone());
+        self.round_variables
+            .extend(chosen.contains('§').then_some(own));
+        body += &format!("\n{}", self.within(context, |this| this.block(2, depth)));
         self.counters.pop();
-        outline.replace('…', &body)
+        self.round_variables.truncate(outer_variables);
+        if !context.allows_closures || self.one_in(2) {
+            return outline.replace('…', &body);
+        }
+        // A function from outside the loop uses the newest variable, and so does the code after it.
+        let whole = outline.replace('…', &format!("{body}\nprintln {outsider}()"));
+        format!(
+            "{outsider} = (do () => {local} += 100)\n{whole}\n{local} += 1\ncall_later()\nprintln {local}"
+        )
+    }
+
+    fn closure_for_later(&mut self) -> String {
+        let closure = self.within(self.closure_context(), |this| {
+            this.fill_one_of(CLOSURES_FOR_LATER, 0)
+        });
+        format!("later.push({closure})")
+    }
+
+    fn generator_lambda(&mut self, depth: u32) -> String {
+        let name = self.fresh_name("source");
+        let context = Context {
+            in_generator: true,
+            ..self.closure_context()
+        };
+        let body = self.within(context, |this| {
+            this.fill("«block»\nyield «int»\n«block»", depth)
+        });
+        let between = self.assignment(0);
+        format!("{name} = do ()\n{body}\nend\nfor j in {name}() do\nprintln j\n{between}\nend")
     }
 
     fn closure(&mut self, depth: u32) -> String {

@@ -1,0 +1,147 @@
+//! Statements aimed at what a fast interpreter is likely to get wrong.
+
+use super::{Generator, Type};
+
+/// `¤` stands for one place that holds a string.
+const TEXT_APPENDS: &[&str] = &[
+    "¤ += «text»",
+    "¤ += «any»",
+    "¤ = ¤ + «text» + «number»",
+    "¤ = ¤ + («text» + «text»)",
+    "¤ = ¤ + ¤",
+    "¤ += ¤",
+    "¤ = «text» + ¤",
+    "¤ = ¤ + \"-\" + ¤.size() + ¤",
+    "¤ = \"${¤}, ${«int»}\"",
+    "¤ = \"${¤}${«int place»}${¤}\"",
+    "¤ = «test» ? ¤ + «text» : ¤",
+    "¤ = ¤ + («test» ? \"yes\" : «text»)",
+    "¤ = ¤.concat(«text», «int»)",
+    "¤ = extended(¤, «text»)",
+    "¤ = [1, 2, 3].reduce(¤, do (total, item) => total + item)",
+    "¤ = [1, 2].reduce(¤, do (total, item) => (total + item).size() % 2 == 0 ? null : total + \"odd\")",
+    "¤ = ¤ + \"a\" + spy() + \"b\"",
+    "¤ = ¤ + \"a\" + (¤ = «text»)",
+    "¤ += \"a\" + (¤ += \"b\")",
+    "¤ += meddle()",
+    "try\n¤ = ¤ + «text» + refuse()\nend",
+    "try\n¤ = \"${¤}${«text»}${refuse()}\"\nend",
+    "try\n¤ = ¤ + \"half\" + (1 // («int» & 1))\nend",
+    "try\n¤ = extended_then_refused(¤, «text»)\nend",
+    "try\n¤ = [1, 0].reduce(¤, do (total, item) => total + \"x\" + 1 // item)\nend",
+    "try\n¤ = ¤.concat(\"half\", Mute.new())\nend",
+];
+
+/// The same for a list.
+const LIST_APPENDS: &[&str] = &[
+    "¤ += [«int»]",
+    "¤ += «int»",
+    "¤ = ¤ + [«int», «int»] + «int»",
+    "¤ = ¤ + ¤",
+    "¤ += ¤",
+    "¤ = [«int»] + ¤",
+    "¤ = ¤ + [1] + [¤.size()]",
+    "¤ += [¤.pop() ?? 0]",
+    "¤ = «test» ? ¤ + [«int»] : ¤",
+    "¤ = ¤.concat(«list»)",
+    "¤ = extended(¤, «list»)",
+    "¤ = [1, 2].reduce(¤, do (total, item) => total + [item])",
+    "¤ = ¤ + [1] + [spy()]",
+    "¤ += [meddle()]",
+    "try\n¤ = ¤ + [«int»] + refuse()\nend",
+    "try\n¤ = extended_then_refused(¤, [«int»])\nend",
+];
+
+/// The same for an integer, whose right side changes it.
+const COMPOUND_ASSIGNMENTS: &[&str] = &[
+    "¤ += ((¤ = «int») ?? 1)",
+    "¤ *= ((¤ += 2) ?? 3)",
+    "¤ -= meddle()",
+    "¤ = ¤ + meddle()",
+    "¤ ||= ((¤ = 5) ?? 6) + 1",
+    "¤ &&= meddle() + ¤",
+    "¤ = 9223372036854775805\nrepeat 4 do\n¤ += 1\nprintln ¤\nend",
+    "¤ = «int»\nrepeat 4 do\n¤ = ¤ * 3037000500 - 1\nend",
+    "for step in [1, 2, 0.5, 1, \"s\", 1] do\n¤ += step\nprintln ¤\nend\n¤ = 1",
+    "repeat 4 as step do\n¤ = 2.5 when step == 3 else step\nprintln [¤ * 2, ¤ < 3, ¤ // 2]\nend",
+];
+
+/// `¤` stands for a list, hashmap or object.
+const KEY_USES: &[&str] = &[
+    "places[¤] = «int»",
+    "places[¤] = places.get(¤, 0) + 1",
+    "places[¤] ||= 7",
+    "places[¤] = move()",
+    "places.set(¤, «int»)",
+    "places.remove(¤)",
+    "println [places[¤], ¤ in places, places.has_key(¤), seen.contains(¤)]",
+    "seen.add(¤)",
+    "places[¤] = «int»\nseen.add(¤)\nmove()\nprintln [places[¤], seen.contains(¤)]",
+    "spot[«index»] = «int» & 1",
+    "spot = [0, 1, 0]",
+    "label.at = «int» & 1",
+    "token.id = «int» & 1",
+    "token.path[0] = «int» & 1",
+    "token = Token.new(«int» & 1)",
+    "for key, found in places do\nprintln [key, found]\nend",
+    "println [places.values(), places.size(), seen.size()]",
+];
+
+const KEYS: &str =
+    "spot spot [0,0,0] [0,1,0] [spot] label {at:0} token token Token.new(0) Token.new(1)";
+
+const YIELDS: &[&str] = &[
+    "yield «int»",
+    "yield «int»",
+    "yield «int» when «test»",
+    "try\nyield «int»\n«jump»\ncatch e\nyield 0\nfinally\nyield «int»\nend",
+    "case «int» & 1\nwhen 0: yield 1\nelse\nyield «int»\nend",
+    "«int place» = «yielding case»",
+    "«int place» += «yielding case»",
+    "var j = «yielding case»",
+    "return «yielding case»",
+];
+
+pub const YIELDING_CASES: &[&str] = &[
+    "case «int» & 1\nwhen 0:\nyield «int»\nj + 1\nelse\nyield 2\nyield 3\ni\nend",
+    "case\nwhen «test»:\nyield «int»\nif «test»\n«jump»\nend\n1\nelse 0\nend",
+    "case i\nwhen 0..3:\nfor step in [1, 2] do\nyield step\nend\nj\nelse\nif «test»\nyield 4\n5\nelse\n6\nend\nend",
+];
+
+impl Generator<'_> {
+    pub fn hazard(&mut self, depth: u32) -> String {
+        let (kind, templates) = match self.random.u8(..6) {
+            0 | 1 => (Type::Text, TEXT_APPENDS),
+            2 => (Type::List, LIST_APPENDS),
+            3 => (Type::Integer, COMPOUND_ASSIGNMENTS),
+            _ => {
+                let template = self.pick(KEY_USES).replace('¤', self.word(KEYS));
+                return self.fill(&template, depth);
+            }
+        };
+        let place = self.place(kind);
+        let template = self.pick(templates).replace('¤', &place);
+        let mut code = self.fill(&template, depth);
+        if kind == Type::Integer {
+            return format!("{code}\nprintln {place}");
+        }
+        // The first append leaves room to spare, so that the next may happen in place.
+        if self.one_in(2) {
+            code = format!("repeat 2 do\n{code}\nend");
+        }
+        let alias = self.place(kind);
+        let before = match self.random.u8(..3) {
+            0 => format!("{place} += {}\n{alias} = {place}\n", self.literal(kind)),
+            1 => format!("{place} += {}\n", self.literal(kind)),
+            _ => String::new(),
+        };
+        let small = self.literal(kind);
+        format!(
+            "{before}{code}\nprintln [{place}, {alias}]\nif is_large({place})\n{place} = {small}\nend"
+        )
+    }
+
+    pub fn a_yield(&mut self, depth: u32) -> String {
+        self.fill_one_of(YIELDS, depth)
+    }
+}
