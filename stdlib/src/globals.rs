@@ -28,7 +28,7 @@ natives!(
     }
 
     /// Prints `msg` and reads a line of input, without its ending. At the end of input it gives `""`.
-    pub fn input(#[interp] interp: &mut Interp, msg: Option<&Value>) -> Result<String> {
+    pub fn input(#[interp] interp: &mut Interp, msg: Option<&Value>) -> Result<Value> {
         let prompt = msg.map(|msg| interp.display(msg)).transpose()?;
         interp.print(&prompt.unwrap_or_default())?;
         interp.flush()?;
@@ -130,13 +130,12 @@ fn path_of(source: Option<&Rc<Source>>) -> String {
 }
 
 /// The packages of Kiwi 1.4.3 that this interpreter does not have.
-pub const ABSENT_PACKAGES: &str = "cli compress crypto csv curl dotenv encode faker hashable http \
-    httpserver ipc log path pipeline protobuf reflector signal smtp socket sqlite stdin sys table \
-    template text tls udp watch xml yaml";
+const ABSENT_PACKAGES: &str = "cli compress crypto curl dotenv faker http httpserver ipc log path \
+    pipeline protobuf reflector signal smtp socket sqlite table template text tls udp watch xml yaml";
 
 /// What is missing from the packages that it does have.
-pub const ABSENT_FUNCTIONS: &str = "console::read_key console::read_secret console::readkey \
-    fio::fileinfo fio::glob json::pipeline string::to_path task::interval task::list task::timer";
+const ABSENT_FUNCTIONS: &str = "console::read_key console::read_secret console::readkey sys::open \
+    sys::pids sys::processes task::interval task::list task::timer";
 
 /// A global that the tables lack: a constant, a `__name__` alias, or a name that is out of scope.
 pub fn other(name: &str) -> Option<Result<Value>> {

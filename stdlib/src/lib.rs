@@ -4,6 +4,7 @@ mod globals;
 pub mod manual;
 mod methods;
 pub mod packages;
+mod supplied;
 mod support;
 
 use kiwi_lang::value::Library;

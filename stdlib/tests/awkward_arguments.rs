@@ -43,6 +43,7 @@ fn values()
     do () => null, do (a, b) => math::random() < 0.5, do (a) => doomed.clear(), do (a) => 1 / 0, math::abs,
     Vandal, Vandal.new(doomed), Suit, counter(), math,
     Heap.new(), broken, Set.new([1, 2.0]), doomed.iterator(), stopwatch::start(), Channel.new(), Mutex.new(),
+    StringIterator.new("é "), csv::pipeline().with_schema(["date"]).from_string("a\n1"), json::pipeline().from_string("[{}]"),
   ]
 end
 values
@@ -99,9 +100,10 @@ fn no_argument_makes_a_native_panic() {
         let make_values = interp.eval(&Source::new("values", None, VALUES)).unwrap();
         let mut random = fastrand::Rng::with_seed(8);
 
-        // `bench` measures real time and has its own tests, and `tmpfile` writes outside the folder.
-        let sections =
-            manual::sections().filter(|section| !section.title.eq_ignore_ascii_case("bench"));
+        // `bench` measures real time, `sys` starts and kills processes, `stdin` waits, and all have
+        // their own tests. `tmpfile` writes outside the folder.
+        let is_left_out = |title: &str| ["bench", "sys", "stdin"].contains(&&*title.to_lowercase());
+        let sections = manual::sections().filter(|section| !is_left_out(section.title));
         let entries = sections.flat_map(|section| section.entries);
         for entry in entries.filter(|entry| entry.native.name != "tmpfile") {
             interp.process.working_directory = folder.path().into();

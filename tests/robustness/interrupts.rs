@@ -55,6 +55,7 @@ cases! { is_interrupted;
     a_sleeping_task: "spawn(do () => task::sleep(100000000))",
     an_event_handler: r#"on "e" do while true do end end emit "e""#,
     a_wait_for_input: "input()",
+    a_wait_for_all_input: "stdin::lines()",
     a_long_comparison: "a = [1], b = [1], repeat 200 do a = [a, a], b = [b, b] end, a == b",
     a_long_hash: "a = [1], repeat 200 do a = [a, a] end, h = {(a): 1}",
     sorting_numbers: "xs = math::random_set(1, 3000000, 3000000) while true do xs.clone().sort() end",

@@ -6,6 +6,8 @@ mod deep_values;
 mod interrupts;
 mod meddling;
 mod output;
+#[cfg(unix)]
+mod processes;
 mod recursion;
 mod run;
 mod sizes;

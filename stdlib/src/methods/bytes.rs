@@ -1,9 +1,11 @@
 //! The methods of bytes.
 
+use std::borrow::Cow;
+
 use kiwi_lang::value::{Bytes, Given, Rest};
 use kiwi_lang::{Kind, Result, Value, View, limits, natives};
 
-use crate::support::errors::{invalid, wrong_type};
+use crate::support::errors::{bad_value, invalid, wrong_type};
 use crate::support::interruptible::in_steps;
 use crate::support::positions::{
     at_least_zero, existing, from_either_end, get_or, slice_range, swap_position,
@@ -168,7 +170,11 @@ pub fn hex_text(data: &[u8], width: i64) -> Result<String> {
         ));
     }
     let width = at_least_zero(width);
-    let mut text = vec![b'0'; limits::check_bytes(width.saturating_mul(data.len()))?];
+    let length = limits::check_bytes(width.saturating_mul(data.len()))?;
+    if width == 2 {
+        return Ok(const_hex::encode(data));
+    }
+    let mut text = vec![b'0'; length];
     in_steps(data.len(), |step| {
         let fields = text[step.start * width..].chunks_exact_mut(width);
         for (field, byte) in fields.zip(&data[step]) {
@@ -176,6 +182,24 @@ pub fn hex_text(data: &[u8], width: i64) -> Result<String> {
         }
     })?;
     Ok(String::from_utf8(text).unwrap_or_default())
+}
+
+/// The bytes that pairs of hex digits spell, among which two ASCII characters are skipped.
+pub fn from_hex(text: &str, [first, second]: [u8; 2]) -> Result<Value> {
+    let mut digits = Cow::Borrowed(text.as_bytes());
+    if memchr::memchr2(first, second, &digits).is_some() {
+        digits
+            .to_mut()
+            .retain(|&byte| byte != first && byte != second);
+    }
+    // The crate would take a leading `0x`.
+    if matches!(*digits, [b'0', b'x' | b'X', ..]) {
+        return Err(bad_value("the text is not hex: it starts with `0x`"));
+    }
+    let decoded = const_hex::decode(digits);
+    decoded
+        .map(Bytes::create)
+        .map_err(|cause| bad_value(format!("the text is not hex: {cause}")))
 }
 
 #[inline]

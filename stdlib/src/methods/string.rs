@@ -254,10 +254,7 @@ natives!(
 
     /// The bytes that pairs of hex digits spell. Spaces and tabs are skipped.
     fn hex_bytes(text: &str) -> Result<Value> {
-        let decoded = hex::decode(text.replace([' ', '\t'], ""));
-        Ok(Bytes::create(decoded.map_err(|cause| {
-            bad_value(format!("the text is not hex: {cause}"))
-        })?))
+        super::bytes::from_hex(text, [b' ', b'\t'])
     }
 
     /// The date that the string spells, by `format` or in a common layout such as `2024-03-09 14:05`.
@@ -378,7 +375,7 @@ fn pieces(text: &str, separator: &str, cuts: usize) -> Result<Vec<Value>> {
     Ok(pieces)
 }
 
-fn parse_float(text: &str) -> Option<f64> {
+pub fn parse_float(text: &str) -> Option<f64> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let is_numeral = unsigned.starts_with(|first: char| first.is_ascii_digit() || first == '.');
     if !is_numeral && !matches!(unsigned, "NaN" | "Infinity") {

@@ -6,6 +6,7 @@ use kiwi_lang::{Result, Value, interrupt, natives};
 
 use crate::support::fields::Fields;
 use crate::support::positions::at_least_zero;
+use movement::{length, position};
 
 natives!(
     /// A cursor at the start of the list. A read outside the list gives `default`.
@@ -34,46 +35,6 @@ natives!(
             position.saturating_add(n.max(0)).saturating_add(1),
         );
         grab(this, position)
-    }
-
-    /// Moves on by `n`, but not past the end.
-    fn skip(this: &Object, #[default(1)] n: i64) -> Result<()> {
-        this.write(
-            "position",
-            position(this)?.saturating_add(n.max(0)).min(length(this)?),
-        );
-        Ok(())
-    }
-
-    /// Moves back by `n`, but not before the start.
-    fn rewind(this: &Object, #[default(1)] n: i64) -> Result<()> {
-        this.write("position", position(this)?.saturating_sub(n).max(0));
-        Ok(())
-    }
-
-    /// Moves to the start.
-    fn reset(this: &Object) {
-        this.write("position", 0);
-    }
-
-    /// Whether the position is before the end.
-    fn can_read(this: &Object) -> Result<bool> {
-        Ok(position(this)? < length(this)?)
-    }
-
-    /// Whether the position has reached the end.
-    fn eof(this: &Object) -> Result<bool> {
-        Ok(!can_read(this)?)
-    }
-
-    /// The position, from 0.
-    fn position(this: &Object) -> Result<i64> {
-        this.integer("position")
-    }
-
-    /// The size that the list had when the cursor was made.
-    fn length(this: &Object) -> Result<i64> {
-        this.integer("length")
     }
 
     /// The same as `length`.
@@ -134,6 +95,56 @@ natives!(
         Ok(run)
     }
 );
+
+/// The methods that `StringIterator` has too.
+pub mod movement {
+    use kiwi_lang::value::Object;
+    use kiwi_lang::{Result, natives};
+
+    use crate::support::fields::Fields;
+
+    natives!(
+        /// Moves on by `n`, but not past the end.
+        fn skip(this: &Object, #[default(1)] n: i64) -> Result<()> {
+            this.write(
+                "position",
+                position(this)?.saturating_add(n.max(0)).min(length(this)?),
+            );
+            Ok(())
+        }
+
+        /// Moves back by `n`, but not before the start.
+        fn rewind(this: &Object, #[default(1)] n: i64) -> Result<()> {
+            this.write("position", position(this)?.saturating_sub(n).max(0));
+            Ok(())
+        }
+
+        /// Moves to the start.
+        fn reset(this: &Object) {
+            this.write("position", 0);
+        }
+
+        /// Whether the position is before the end.
+        fn can_read(this: &Object) -> Result<bool> {
+            Ok(position(this)? < length(this)?)
+        }
+
+        /// Whether the position has reached the end.
+        fn eof(this: &Object) -> Result<bool> {
+            Ok(!can_read(this)?)
+        }
+
+        /// The position, from 0.
+        pub fn position(this: &Object) -> Result<i64> {
+            this.integer("position")
+        }
+
+        /// The number of elements when the cursor was made.
+        pub fn length(this: &Object) -> Result<i64> {
+            this.integer("length")
+        }
+    );
+}
 
 fn unread(this: &Object) -> Result<std::ops::Range<usize>> {
     Ok(at_least_zero(position(this)?)..at_least_zero(length(this)?))

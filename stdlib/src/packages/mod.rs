@@ -1,29 +1,29 @@
 //! The standard packages and their structs.
 
 pub mod bench;
-mod console;
-mod date;
-mod encoding;
-mod env;
 mod error;
 mod fio;
-mod fmt;
+mod formats;
+mod hashable;
 mod heap;
 mod iter;
-mod json;
 mod list;
 pub(crate) mod math;
 mod regex;
 mod set;
 mod stat;
 mod std;
-mod stopwatch;
 mod string;
+mod string_iterator;
+pub(crate) mod system;
 pub(crate) mod task;
 pub(crate) mod tester;
 mod time;
 
+use formats::{csv, encode, fmt, json, pipeline};
 use kiwi_lang::value::{Module, Native};
+use system::{console, env, stdin, sys};
+use time::{date, stopwatch};
 
 const fn module(
     name: &'static str,
@@ -46,9 +46,19 @@ pub static PACKAGES: &[Module] = &[
         &[console::NATIVES],
     ),
     module(
+        "csv",
+        "Reading comma-separated values. Fields are strings, and are never trimmed.",
+        &[csv::NATIVES],
+    ),
+    module(
         "date",
         "Parts of dates and sums with them. All are also methods of a date.",
         &[date::NATIVES],
+    ),
+    module(
+        "encode",
+        "Base64, hex and the encoding of URLs.",
+        &[encode::NATIVES],
     ),
     module(
         "env",
@@ -62,10 +72,12 @@ pub static PACKAGES: &[Module] = &[
     ),
     module(
         "fio",
-        "Files, folders and paths. Text is UTF-8.",
+        "Files, folders and paths. Text is UTF-8, and is also read as UTF-16 after a byte order mark.",
         &[
             fio::files::NATIVES,
             fio::folders::NATIVES,
+            fio::glob::NATIVES,
+            fio::info::NATIVES,
             fio::names::NATIVES,
         ],
     ),
@@ -75,8 +87,13 @@ pub static PACKAGES: &[Module] = &[
         &[fmt::NATIVES],
     ),
     module(
+        "hashable",
+        "The struct `Hashable`, which needs no package name.",
+        &[],
+    ),
+    module(
         "iter",
-        "The struct `ListIterator`, which needs no package name.",
+        "The structs `ListIterator` and `StringIterator`, which need no package name.",
         &[],
     ),
     module("json", "Reading and writing JSON.", &[json::NATIVES]),
@@ -102,6 +119,11 @@ pub static PACKAGES: &[Module] = &[
     ),
     module("std", "Small conveniences.", &[std::NATIVES]),
     module(
+        "stdin",
+        "Standard input. It shares one buffer with `input`.",
+        &[stdin::NATIVES],
+    ),
+    module(
         "stopwatch",
         "Makes `Stopwatch` objects.",
         &[stopwatch::NATIVES],
@@ -109,7 +131,12 @@ pub static PACKAGES: &[Module] = &[
     module(
         "string",
         "More methods of strings. `_input` may be any value, and its text is used.",
-        &[string::NATIVES, encoding::NATIVES],
+        &[string::NATIVES, encode::of_strings::NATIVES],
+    ),
+    module(
+        "sys",
+        "Other programs. No shell is involved, and a child that is being awaited does not outlive Ctrl-C.",
+        &[sys::NATIVES],
     ),
     module(
         "task",
@@ -135,12 +162,31 @@ pub static STRUCTS: &[Module] = &[
         &[task::channel::NATIVES],
     ),
     module(
+        "CsvPipeline",
+        "Reads CSV from several sources, with types for its columns.",
+        &[pipeline::NATIVES, pipeline::of_csv::NATIVES],
+    ),
+    module(
+        "Hashable",
+        "A base struct with no fields.",
+        &[hashable::NATIVES],
+    ),
+    module(
         "Heap",
         "A binary heap, ordered by `<` or `>`. Overloads apply. Lists compare as in `sort`, so `[priority, item]` pairs come out by priority.",
         &[heap::NATIVES],
     ),
     bench::HISTOGRAM,
-    module("ListIterator", "A cursor over a list.", &[iter::NATIVES]),
+    module(
+        "JsonPipeline",
+        "Reads JSON records from several sources, with types for their keys.",
+        &[pipeline::NATIVES, pipeline::of_json::NATIVES],
+    ),
+    module(
+        "ListIterator",
+        "A cursor over a list.",
+        &[iter::NATIVES, iter::movement::NATIVES],
+    ),
     module("Mutex", "A lock for tasks.", &[task::mutex::NATIVES]),
     module(
         "Set",
@@ -151,5 +197,10 @@ pub static STRUCTS: &[Module] = &[
         "Stopwatch",
         "Times things in float milliseconds.",
         &[stopwatch::methods::NATIVES],
+    ),
+    module(
+        "StringIterator",
+        "A cursor over the characters of a string.",
+        &[string_iterator::NATIVES, iter::movement::NATIVES],
     ),
 ];

@@ -7,6 +7,7 @@ use kiwi_lang::{Interp, Kind, Result, Value, View, interrupt, limits, natives};
 
 use super::math::random::{generator, shuffle_front};
 use crate::methods::string::{lower, lowercase, reverse, upper, uppercase};
+use crate::supplied;
 use crate::support::errors::wrong_type;
 use crate::support::interruptible::{self, in_parts, in_steps, rewrite};
 use crate::support::positions::at_least_zero;
@@ -227,6 +228,14 @@ natives!(
             &line[indent.map(char::len_utf8).sum()..]
         });
         interruptible::collect(lines)
+    }
+
+    /// `path::Path.new(path)`. It needs the `path` package, which is written in Kiwi.
+    fn to_path(#[interp] interp: &mut Interp, path: &Value) -> Result<Value> {
+        let class = interp
+            .global("path::Path")
+            .ok_or_else(|| supplied::missing("path"))?;
+        interp.call(&class, std::slice::from_ref(path))
     }
 
     /// The same as `is_numeric`.

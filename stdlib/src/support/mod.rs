@@ -2,6 +2,7 @@
 
 pub mod background;
 pub mod calendar;
+pub mod decoding;
 pub mod errors;
 pub mod fields;
 pub mod interruptible;

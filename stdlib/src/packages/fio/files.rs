@@ -4,21 +4,23 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use bstr::ByteSlice;
 use kiwi_lang::value::Bytes;
 use kiwi_lang::{Error, Interp, Kind, Result, Value, View, interrupt, limits, natives};
 
 use super::{attempt, locate};
 use crate::methods::bytes::bytes_of;
+use crate::support::decoding;
 use crate::support::errors::wrong_type;
 
 natives!(
     /// The whole file as a string.
-    fn read(#[interp] interp: &mut Interp, _path: &str) -> Result<Value> {
-        let bytes = load(interp, _path, 0, u64::MAX)?;
-        let text = bytes.to_str_lossy();
-        limits::check_bytes(text.len())?;
-        Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).into())
+    pub fn read(#[interp] interp: &mut Interp, _path: &str) -> Result<Value> {
+        decoding::text(&load(interp, _path, 0, u64::MAX)?)
+    }
+
+    /// The same as `read`.
+    fn read_text(#[interp] interp: &mut Interp, _path: &str) -> Result<Value> {
+        read(interp, _path)
     }
 
     /// The whole file as bytes.
@@ -28,20 +30,7 @@ natives!(
 
     /// The lines of the file, without their endings.
     fn readlines(#[interp] interp: &mut Interp, _path: &str) -> Result<Vec<Value>> {
-        let text = read(interp, _path)?;
-        let (mut rest, mut lines) = (text.as_str().unwrap_or_default(), Vec::new());
-        while !rest.is_empty() {
-            let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
-            let (line, ending) = rest.split_at(end);
-            limits::check_items(lines.len() + 1)?;
-            interrupt::check()?;
-            lines.push(line.into());
-            rest = ending
-                .strip_prefix("\r\n")
-                .or(ending.get(1..))
-                .unwrap_or_default();
-        }
-        Ok(lines)
+        decoding::lines(&read(interp, _path)?)
     }
 
     /// At most `_size` bytes from `_offset`.

@@ -12,7 +12,7 @@ use super::{attempt, check_interrupt, locate};
 
 natives!(
     /// Whether a file or folder is there.
-    fn exists(#[interp] interp: &mut Interp, _path: &str) -> bool {
+    pub fn exists(#[interp] interp: &mut Interp, _path: &str) -> bool {
         locate(interp, _path).exists()
     }
 

@@ -2,6 +2,8 @@
 
 pub mod files;
 pub mod folders;
+pub mod glob;
+pub mod info;
 pub mod names;
 
 use std::io;

@@ -9,7 +9,7 @@ use crate::support::errors::wrong_type;
 
 natives!(
     /// The absolute path, without `.` and `..`. A final separator stays.
-    fn abspath(#[interp] interp: &mut Interp, _path: &str) -> String {
+    pub fn abspath(#[interp] interp: &mut Interp, _path: &str) -> String {
         let mut resolved = PathBuf::new();
         for part in interp.process.resolve(_path).components() {
             match part {
@@ -39,12 +39,12 @@ natives!(
     }
 
     /// The part after the last separator.
-    fn filename(_path: &str) -> &str {
+    pub fn filename(_path: &str) -> &str {
         _path.rsplit(is_separator).next().unwrap_or_default()
     }
 
     /// The file name from its last dot on, or an empty string.
-    fn ext(_path: &str) -> &str {
+    pub fn ext(_path: &str) -> &str {
         let name = filename(_path);
         name.rfind('.')
             .map(|dot| &name[dot..])

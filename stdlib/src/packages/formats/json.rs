@@ -7,6 +7,7 @@ use kiwi_lang::value::{Depth, Table};
 use kiwi_lang::{Error, Kind, Result, Value, View, interrupt, limits, natives};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use crate::support::fields::construct;
 use crate::support::outline::{self, Notation, Outline};
 
 const DIALECT: ParseOptions = ParseOptions {
@@ -24,7 +25,7 @@ const DIALECT: ParseOptions = ParseOptions {
 
 natives!(
     /// The value that JSON text stands for, nested at most 512 deep. Comments and trailing commas are allowed.
-    fn parse(input: &str) -> Result<Value> {
+    pub fn parse(input: &str) -> Result<Value> {
         let parsed = jsonc_parser::parse_to_serde_value(input, &DIALECT);
         interrupt::check()?;
         let Parsed(value) =
@@ -52,6 +53,11 @@ natives!(
             opens_empty: false,
         };
         outline::text(interp, value, notation)
+    }
+
+    /// A new `JsonPipeline`.
+    fn pipeline(#[interp] interp: &mut Interp) -> Result<Value> {
+        construct(interp, "JsonPipeline", &[])
     }
 );
 

@@ -4,8 +4,8 @@ use kiwi_lang::host::Stream;
 use kiwi_lang::value::Table;
 use kiwi_lang::{Interp, Result, Value, natives};
 
-use super::error::text_or;
 use crate::globals::input;
+use crate::packages::error::text_or;
 
 /// Kiwi's colours in the order of their numbers, each with its ANSI foreground code.
 const COLORS: [(&str, u8); 16] = [
@@ -46,12 +46,12 @@ natives!(
     }
 
     /// The same as `input`.
-    fn read(#[interp] interp: &mut Interp, msg: Option<&Value>) -> Result<String> {
+    fn read(#[interp] interp: &mut Interp, msg: Option<&Value>) -> Result<Value> {
         input(interp, msg)
     }
 
     /// The same as `input`.
-    fn readline(#[interp] interp: &mut Interp, msg: Option<&Value>) -> Result<String> {
+    fn readline(#[interp] interp: &mut Interp, msg: Option<&Value>) -> Result<Value> {
         input(interp, msg)
     }
 

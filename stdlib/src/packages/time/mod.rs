@@ -1,9 +1,11 @@
 //! The `time` package.
 
+pub mod date;
+pub mod stopwatch;
+
 use kiwi_lang::value::Date;
 use kiwi_lang::{Interp, Result, Value, natives};
 
-use super::date;
 use crate::methods::any;
 use crate::support::calendar;
 

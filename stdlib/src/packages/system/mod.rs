@@ -1,0 +1,6 @@
+//! The packages that deal with the terminal, the environment and other programs.
+
+pub mod console;
+pub mod env;
+pub mod stdin;
+pub mod sys;
