@@ -13,12 +13,21 @@ mod system;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use kiwi_lang::stack;
+use kiwi_lang::{Error, Kind, stack};
 
 use options::Options;
 use status::status_of;
 
 fn main() -> ExitCode {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|flag| flag == kiwi_suite::WORKER_FLAG)
+    {
+        let outcome = stack::run(kiwi_suite::work);
+        return ExitCode::from(status_of(
+            outcome.map_err(|message| Error::new(Kind::System, message)),
+        ));
+    }
     let options = Options::read();
     system::watch_for_ctrl_c();
     ExitCode::from(stack::run(|| run(options)))

@@ -20,7 +20,7 @@ Examples:
   kiwi --profile app.kiwi --output app.html    See where the time goes
   kiwi --stats before.txt after.txt            Compare two lists of timings
 
-Exit status: 0 fine, 1 an error or a regression, 2 wrong usage, 130 interrupted.";
+Exit status: 0 fine, 1 an error or a regression, 2 wrong usage, 130 or 143 interrupted.";
 
 /// A fast interpreter for the Kiwi language, with benchmarking built in
 #[derive(Parser)]

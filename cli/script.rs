@@ -9,7 +9,7 @@ use kiwi_lang::eval::{find_script, output_error};
 use kiwi_lang::host::{Host, Stream, SystemHost};
 use kiwi_lang::source::Source;
 use kiwi_lang::{Error, Interp, Kind, Result, syntax};
-use kiwi_stdlib::LIBRARY;
+use kiwi_suite::LIBRARY;
 
 use crate::options::Options;
 

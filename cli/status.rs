@@ -9,6 +9,7 @@ use kiwi_lang::{Error, Interp, Kind, Result};
 pub const FAILURE: u8 = 1;
 pub const WRONG_USAGE: u8 = 2;
 pub const INTERRUPTED: u8 = 130;
+pub const TERMINATED: u8 = 143;
 
 /// Writes out what a run has printed, shows its error if it has one, and gives the exit status.
 pub fn conclude(interp: &mut Interp, outcome: Result<()>) -> u8 {

@@ -1,14 +1,16 @@
-//! What the whole process shares, and what only `unsafe` code can set up: the allocator and Ctrl-C.
+//! What the whole process shares, and what only `unsafe` code can set up: the allocator and signals.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use kiwi_harness::allocations::{is_watched, note_allocation, note_release};
 use kiwi_lang::host::out_of_memory;
 use kiwi_lang::interrupt;
 use libmimalloc_sys as mi;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::status::INTERRUPTED;
+use crate::status::{INTERRUPTED, TERMINATED};
 
 #[global_allocator]
 static ALLOCATOR: Mimalloc = Mimalloc;
@@ -82,20 +84,59 @@ fn released(block: *mut u8, layout: Layout) {
     }
 }
 
+static IS_SUPERVISING: AtomicBool = AtomicBool::new(false);
+static IS_TERMINATED: AtomicBool = AtomicBool::new(false);
+
 /// The first Ctrl-C asks the script to stop. A second, before it has, ends the process.
 pub fn watch_for_ctrl_c() {
-    let on_signal = || {
-        if interrupt::request() {
+    handle(SIGINT, || {
+        if interrupt::request() && !IS_SUPERVISING.load(Relaxed) {
             signal_hook::low_level::exit(INTERRUPTED.into());
         }
-    };
-    // SAFETY: the handler only swaps an atomic and calls `_exit`, which a signal handler may do.
-    let registered =
-        unsafe { signal_hook::low_level::register(signal_hook::consts::SIGINT, on_signal) };
-    // Without the handler, Ctrl-C still ends the process.
-    drop(registered);
+    });
     #[cfg(unix)]
     let_ctrl_c_end_system_calls();
+}
+
+/// While it lives, Ctrl-C and SIGTERM only ask for a stop, however often they come. A supervisor
+/// always answers, and has results to save and files to delete.
+pub struct Supervising;
+
+impl Supervising {
+    pub fn start() -> Self {
+        IS_SUPERVISING.store(true, Relaxed);
+        handle(SIGTERM, || {
+            IS_TERMINATED.store(true, Relaxed);
+            interrupt::request();
+            if !IS_SUPERVISING.load(Relaxed) {
+                signal_hook::low_level::exit(TERMINATED.into());
+            }
+        });
+        Self
+    }
+}
+
+impl Drop for Supervising {
+    fn drop(&mut self) {
+        IS_SUPERVISING.store(false, Relaxed);
+    }
+}
+
+/// The exit status for the signal that has asked for a stop.
+pub fn interrupted_status() -> u8 {
+    if IS_TERMINATED.load(Relaxed) {
+        TERMINATED
+    } else {
+        INTERRUPTED
+    }
+}
+
+/// Private, as only this file's handlers are known to be fit for a signal.
+fn handle(signal: c_int, handler: fn()) {
+    // SAFETY: the handlers above only use atomics and call `_exit`, which a signal handler may do.
+    let registered = unsafe { signal_hook::low_level::register(signal, handler) };
+    // Without the handler, the signal still ends the process.
+    drop(registered);
 }
 
 /// The handler is installed with `SA_RESTART`, under which `input()` would go on waiting for Enter.

@@ -99,7 +99,9 @@ fn reference_page(
 
 #[test]
 fn the_reference_is_current() {
-    let packages = [manual::functions()].into_iter().chain(manual::packages());
+    let packages = [manual::functions()]
+        .into_iter()
+        .chain(manual::packages(&kiwi_suite::LIBRARY));
     let pages = [
         (
             "methods.md",

@@ -1,13 +1,14 @@
 //! The flags of the benchmarking commands.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Parser, value_parser};
 use kiwi_harness::read::Unit;
-use kiwi_harness::record::Metric;
+use kiwi_harness::record::{Metric, Shard};
 use kiwi_harness::report::Format;
-use kiwi_stdlib::packages::bench::suite::{MAX_SAMPLES, MAX_TIME, Shard};
+use kiwi_stdlib::packages::bench::runner::{self, MAX_SAMPLES, MAX_TIME};
 
 const COMMANDS: &str = "Benchmarking commands";
 const SUITE: &str = "Choosing and measuring cases (with --bench)";
@@ -32,7 +33,7 @@ pub struct Command {
 #[command(group = ArgGroup::new("old").args(["against", "baseline"]))]
 #[command(group = ArgGroup::new("suite")
     .args(["filter", "list", "stage", "tests", "shard", "quick", "time", "samples", "main"])
-    .args(["against", "baseline", "fail_above", "metric"])
+    .args(["against", "baseline", "fail_above", "fail_on_missing", "metric", "seed", "timeout"])
     .multiple(true).requires("bench").conflicts_with_all(["stats", "report", "profile"]))]
 #[command(group = ArgGroup::new("reading").args(["column", "unit"])
     .multiple(true).requires("stats").conflicts_with_all(["bench", "report", "profile"]))]
@@ -68,27 +69,36 @@ pub struct Args {
     /// A smoke run of a few milliseconds a case; it cannot be a baseline
     #[arg(long, help_heading = SUITE)]
     pub(super) quick: bool,
-    /// The budget for each case (default: 100, or up to 500 with --against)
+    /// The budget for each case (default: 100, or 500 with --against)
     #[arg(long, value_name = "MS", value_parser = milliseconds, help_heading = SUITE)]
     pub(super) time: Option<f64>,
     /// The least number of samples for each case
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_SAMPLES), help_heading = SUITE)]
     pub(super) samples: Option<u32>,
+    /// Fail a case, or the loading of a file, that takes longer than this (default: 600)
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = SUITE)]
+    pub(super) timeout: Option<Duration>,
+    /// What random numbers start from (default: the baseline's, or 0)
+    #[arg(long, value_name = "N", help_heading = SUITE)]
+    pub(super) seed: Option<u64>,
     /// Afterwards, profile this program; its arguments come after --
     #[arg(long, value_name = "FILE", help_heading = SUITE)]
     pub(super) main: Option<PathBuf>,
 
-    /// Measure interleaved with the same files at a git revision, or in another folder
+    /// Measure interleaved with the same files at the merge base of REV and HEAD, or in another folder
     #[arg(long, value_name = "REV|DIR", help_heading = GATE)]
     pub(super) against: Option<String>,
     /// Compare with a run that --output saved as JSON
     #[arg(long, value_name = "FILE", help_heading = GATE)]
     pub(super) baseline: Option<PathBuf>,
-    /// Exit with 1 if a case is worse by more than this, and is so again when measured once more
+    /// Exit with 1 if a case is worse by more than this
     #[arg(long, value_name = "PERCENT",  value_parser = fraction, help_heading = GATE)]
     pub(super) fail_above: Option<f64>,
+    /// Exit with 1 if a case is removed or not compared
+    #[arg(long, help_heading = GATE)]
+    pub(super) fail_on_missing: bool,
     /// What to compare (default: time)
-    #[arg(long,  value_parser = one_of::<Metric>(&["time", "cpu", "allocs", "alloc_bytes"]), help_heading = GATE)]
+    #[arg(long,  value_parser = one_of::<Metric>(&["time", "cpu", "steps", "allocs", "alloc_bytes", "peak_bytes"]), help_heading = GATE)]
     pub(super) metric: Option<Metric>,
 
     /// The column that holds the timings: its header, or its number from 1
@@ -127,13 +137,10 @@ fn milliseconds(text: &str) -> Result<f64, String> {
     time.ok_or_else(|| format!("write a number of milliseconds above 0 and up to {MAX_TIME}"))
 }
 
-/// The sign is required, since `0.05` could mean either 5% or 0.05%.
+fn seconds(text: &str) -> Result<Duration, String> {
+    runner::timeout(text.parse().unwrap_or(f64::NAN)).map_err(|wanted| format!("write {wanted}"))
+}
+
 fn fraction(text: &str) -> Result<f64, &'static str> {
-    let percent = text
-        .strip_suffix('%')
-        .and_then(|number| number.trim().parse::<f64>().ok());
-    let percent = percent.filter(|percent| percent.is_finite() && *percent >= 0.0);
-    percent
-        .map(|percent| percent / 100.0)
-        .ok_or("write a percentage with its sign, such as 5%")
+    runner::percentage(text).ok_or("write a percentage with its sign, such as 5%")
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use kiwi_harness::record::Run;
 use kiwi_harness::report::{self, Colour, Format, Output};
 
-use super::{Args, FAILURE, Refusal};
+use super::{Args, FAILURE, Refusal, warn};
 
 pub(super) struct Delivery {
     format: Format,
@@ -14,7 +14,7 @@ pub(super) struct Delivery {
 }
 
 impl Delivery {
-    /// Refuses a destination that cannot be written, or that is one of the command's `inputs`.
+    /// Refuses a destination that cannot be written, is Kiwi source or is one of the command's `inputs`.
     pub fn prepare(args: &Args, inputs: &[PathBuf]) -> Result<Self, String> {
         let implied = |path: &Path| {
             let unknown = || {
@@ -41,14 +41,34 @@ impl Delivery {
         self.file.is_some() && self.format == Format::Json
     }
 
-    /// Leaves any file as it is, and shows the report instead.
-    pub fn without_file(self) -> Self {
-        let format = if self.file.is_some() {
-            Format::Text
-        } else {
-            self.format
+    pub fn path(&self) -> Option<PathBuf> {
+        self.file.as_ref().map(|file| file.path().into())
+    }
+
+    /// Leaves any file as it is, and writes a run that was cut short beside it.
+    pub fn deliver_partial(self, run: &Run, inputs: &[PathBuf]) -> Result<(), Refusal> {
+        let Some(path) = self.file.as_ref().map(Output::partial_path) else {
+            return self.deliver(run);
         };
-        Self { format, file: None }
+        match prepare_file(&path, inputs) {
+            Ok(file) => {
+                Self {
+                    file: Some(file),
+                    ..self
+                }
+                .deliver(run)?;
+                warn(&format!("the results so far are in {}", path.display()));
+                Ok(())
+            }
+            Err(message) => {
+                Self {
+                    format: Format::Text,
+                    file: None,
+                }
+                .deliver(run)?;
+                Err(message.into())
+            }
+        }
     }
 
     pub fn deliver(&self, run: &Run) -> Result<(), Refusal> {
@@ -84,6 +104,12 @@ impl Delivery {
 
 pub(super) fn prepare_file(path: &Path, inputs: &[PathBuf]) -> Result<Output, String> {
     let output = Output::prepare(path)?;
+    if kiwi_suite::is_source(path) || kiwi_suite::is_source(output.path()) {
+        return Err(format!(
+            "--output will not overwrite or make Kiwi source: choose another name than {}",
+            path.display()
+        ));
+    }
     match inputs.iter().find(|input| output.is_same_file(input)) {
         Some(input) => Err(format!(
             "--output would overwrite {}, which is being read",

@@ -2,14 +2,13 @@
 
 mod args;
 mod delivery;
-mod git;
 mod profile;
 mod progress;
 mod stats;
 mod suite;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use kiwi_harness::record::Run;
@@ -21,6 +20,7 @@ use args::Command;
 use delivery::Delivery;
 
 use crate::status::{FAILURE, INTERRUPTED, WRONG_USAGE};
+use crate::system;
 
 /// Why a command stopped, and with which exit status.
 struct Refusal(u8, String);
@@ -55,7 +55,7 @@ pub fn run() -> u8 {
         aside(&format!("error: {}\n", printable(&message)));
         // Ctrl-C also reaches git, whose failure is then no wrong usage.
         if interrupt::is_requested() {
-            INTERRUPTED
+            system::interrupted_status()
         } else {
             status
         }
@@ -73,26 +73,37 @@ fn aside(text: &str) {
 
 /// `kiwi --report`. The merged run's failures and regressions set the status, as they did at first.
 fn merge(command: &Command) -> Outcome {
-    let (first, rest) = command
-        .files
-        .split_first()
-        .ok_or("--report needs at least one saved run")?;
-    let delivery = Delivery::prepare(&command.args, &command.files)?;
-    let mut run = Run::load(first)?;
-    for path in rest {
-        let other = Run::load(path)?;
-        if let Some(difference) = run.environment.difference(&other.environment) {
-            warn(&format!(
-                "{} comes from another machine: {difference}",
-                path.display()
-            ));
-        }
-        run.merge(other)
-            .map_err(|problem| format!("{}: {problem}", path.display()))?;
+    if command.files.is_empty() {
+        return Err("--report needs at least one saved run".into());
     }
-    run.results.sort_by(|a, b| a.file.cmp(&b.file));
+    let delivery = Delivery::prepare(&command.args, &command.files)?;
+    let load = |path: &PathBuf| Ok((path.display().to_string(), Run::load(path)?));
+    let runs = command
+        .files
+        .iter()
+        .map(load)
+        .collect::<Result<Vec<_>, String>>()?;
+    for (name, other) in &runs[1..] {
+        if let Some(difference) = runs[0].1.environment.difference(&other.environment) {
+            warn(&format!("{name} comes from another machine: {difference}"));
+        }
+    }
+    let run = Run::merge(runs)?;
     delivery.deliver(&run)?;
-    Ok(if run.passed() { 0 } else { FAILURE })
+    verdict(&run)
+}
+
+/// The exit status for a run that has been reported.
+fn verdict(run: &Run) -> Outcome {
+    if run.partial {
+        Err("this is a partial run, which was interrupted: it passes no gate".into())
+    } else if !run.passed() {
+        Ok(FAILURE)
+    } else if run.has_idle_gate() && run.shard.is_none() {
+        Err("the gate has nothing to judge: the two sides have no case in common".into())
+    } else {
+        Ok(0)
+    }
 }
 
 /// The starter suite, if `kiwi -n` is asked for a benchmark file.

@@ -1,7 +1,7 @@
 //! `kiwi --profile`: runs a script under the profiler, and reports however it ends.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use kiwi_harness::profile::Profile;
@@ -9,10 +9,10 @@ use kiwi_harness::report::{self, Colour, Output};
 use kiwi_lang::Interp;
 use kiwi_lang::host::{Host, SystemHost};
 use kiwi_lang::source::Source;
-use kiwi_stdlib::LIBRARY;
 use kiwi_stdlib::packages::bench::profile_run;
+use kiwi_suite::LIBRARY;
 
-use super::{Command, FAILURE, Outcome, Refusal};
+use super::{Command, FAILURE, Outcome, Refusal, delivery};
 use crate::script;
 
 /// Where a profile goes besides the terminal, and how it is written there.
@@ -26,7 +26,7 @@ pub(super) fn run(command: &Command) -> Outcome {
         .args
         .output
         .as_deref()
-        .map(destination)
+        .map(|path| destination(path, &command.files))
         .transpose()?;
     let script = read_script(script).map_err(|message| Refusal(FAILURE, message))?;
     profile(
@@ -37,7 +37,7 @@ pub(super) fn run(command: &Command) -> Outcome {
     )
 }
 
-fn destination(path: &Path) -> Result<Destination, String> {
+fn destination(path: &Path, inputs: &[PathBuf]) -> Result<Destination, String> {
     let render = match path.extension().and_then(|extension| extension.to_str()) {
         Some("html" | "htm") => report::profile_page,
         Some("folded") => report::collapsed_stacks,
@@ -48,7 +48,7 @@ fn destination(path: &Path) -> Result<Destination, String> {
             ));
         }
     };
-    Ok((Output::prepare(path)?, render))
+    Ok((delivery::prepare_file(path, inputs)?, render))
 }
 
 pub(super) fn read_script(path: &Path) -> Result<Rc<Source>, String> {

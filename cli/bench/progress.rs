@@ -6,10 +6,10 @@ use std::io::{self, IsTerminal, Write};
 use indicatif::{ProgressBar, ProgressStyle};
 use kiwi_harness::report::printable;
 use kiwi_lang::host::{Host, Stream};
-use kiwi_stdlib::packages::bench::suite::Observer;
+use kiwi_suite::Observer;
 
-/// Drawn on standard error if that is a terminal. It has no thread of its own, so it never
-/// redraws during a sample.
+/// Drawn on standard error if that is a terminal. It is redrawn only when it changes, so
+/// that it does not disturb the samples.
 pub(super) struct Progress {
     bar: ProgressBar,
     /// A line that a script has begun to print.
@@ -36,6 +36,10 @@ impl Progress {
 }
 
 impl Observer for Progress {
+    fn host(&self) -> &dyn Host {
+        self
+    }
+
     fn file_started(&self, index: usize, count: usize) {
         self.bar.set_length(count as u64);
         self.bar.set_position(index as u64);
@@ -43,8 +47,11 @@ impl Observer for Progress {
     }
 
     fn case_started(&self, id: &str) {
-        self.bar.set_message(printable(id));
-        self.bar.force_draw();
+        let message = printable(id);
+        if message != self.bar.message() {
+            self.bar.set_message(message);
+            self.bar.force_draw();
+        }
     }
 
     fn warn(&self, message: &str) {

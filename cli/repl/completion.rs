@@ -3,7 +3,8 @@
 use kiwi_lang::syntax::{RESERVED_WORDS, TokenKind, tokenize};
 use kiwi_lang::value::Type;
 use kiwi_lang::{Interp, Value, View};
-use kiwi_stdlib::{LIBRARY, manual};
+use kiwi_stdlib::manual;
+use kiwi_suite::LIBRARY;
 
 use super::commands::COMMANDS;
 

@@ -2,6 +2,7 @@
 
 use kiwi_lang::{Error, Interp, Kind, Result};
 use kiwi_stdlib::manual::{self, Entry, Section};
+use kiwi_suite::LIBRARY;
 
 use super::commands::COMMANDS;
 use super::signature;
@@ -17,7 +18,7 @@ pub fn overview() -> String {
     text +=
         "\nTab completes, Ctrl-R searches the history, and Ctrl-C stops an entry.\n\nPackages:\n";
     text + &paragraph(
-        &manual::packages()
+        &manual::packages(&LIBRARY)
             .map(|package| package.title)
             .collect::<Vec<_>>()
             .join(", "),
@@ -33,7 +34,7 @@ pub fn topic(interp: &mut Interp, name: &str) -> Result<String> {
     let is_own = interp
         .global(name)
         .is_some_and(|value| value.is_function() && value.as_native().is_none());
-    let sections: Vec<_> = manual::sections().collect();
+    let sections: Vec<_> = manual::sections(&LIBRARY).collect();
     let entries = || sections.iter().flat_map(|section| &section.entries);
 
     let is_about = |section: &&Section| {

@@ -16,7 +16,7 @@ use std::rc::Rc;
 use kiwi_lang::host::Stream;
 use kiwi_lang::source::Source;
 use kiwi_lang::{Error, Interp, Kind, Result, Value, interrupt, syntax};
-use kiwi_stdlib::LIBRARY;
+use kiwi_suite::LIBRARY;
 
 use commands::Command;
 use input::{Input, Line};

@@ -3,7 +3,8 @@
 use kiwi_lang::syntax::{TokenKind, tokenize};
 use kiwi_lang::value::{Class, Signature};
 use kiwi_lang::{Interp, Value, View};
-use kiwi_stdlib::{LIBRARY, manual};
+use kiwi_stdlib::manual;
+use kiwi_suite::LIBRARY;
 
 use super::completion::{split_last_name, value_at_end};
 

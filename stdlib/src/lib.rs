@@ -1,5 +1,7 @@
 //! Kiwi's built-in methods and standard packages.
 
+#![forbid(unsafe_code)]
+
 mod globals;
 pub mod manual;
 mod methods;

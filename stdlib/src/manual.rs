@@ -1,6 +1,6 @@
 //! The library as people read it: what help, completion and the reference show.
 
-use kiwi_lang::value::{Module, Native, Parameter, Presence};
+use kiwi_lang::value::{Library, Module, Native, Parameter, Presence};
 
 use crate::LIBRARY;
 
@@ -106,8 +106,9 @@ fn module_section(module: &Module, separator: &str) -> Section {
     }
 }
 
-pub fn packages() -> impl Iterator<Item = Section> {
-    LIBRARY
+/// `library` is [`LIBRARY`], or one that adds to its packages.
+pub fn packages(library: &'static Library) -> impl Iterator<Item = Section> {
+    library
         .packages
         .iter()
         .map(|package| module_section(package, "::"))
@@ -120,10 +121,10 @@ pub fn structs() -> impl Iterator<Item = Section> {
         .map(|module| module_section(module, "."))
 }
 
-pub fn sections() -> impl Iterator<Item = Section> {
+pub fn sections(library: &'static Library) -> impl Iterator<Item = Section> {
     [functions()]
         .into_iter()
         .chain(methods())
-        .chain(packages())
+        .chain(packages(library))
         .chain(structs())
 }

@@ -103,7 +103,7 @@ fn no_argument_makes_a_native_panic() {
         // `bench` measures real time, `sys` starts and kills processes, `stdin` waits, and all have
         // their own tests. `tmpfile` writes outside the folder.
         let is_left_out = |title: &str| ["bench", "sys", "stdin"].contains(&&*title.to_lowercase());
-        let sections = manual::sections().filter(|section| !is_left_out(section.title));
+        let sections = manual::sections(&LIBRARY).filter(|section| !is_left_out(section.title));
         let entries = sections.flat_map(|section| section.entries);
         for entry in entries.filter(|entry| entry.native.name != "tmpfile") {
             interp.process.working_directory = folder.path().into();

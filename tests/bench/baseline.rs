@@ -65,7 +65,7 @@ fn an_unfit_baseline_is_refused() {
         .exits(2)
         .warns("overwrite");
     let damaged = [
-        (good.replace("\"schema\": 1", "\"schema\": 2"), "upgrade"),
+        (good.replace("\"schema\": 2", "\"schema\": 3"), "upgrade"),
         (good[..good.len() / 2].to_owned(), "truncated"),
         (project.kiwi("--bench --quick --format json").out, "--quick"),
     ];

@@ -2,9 +2,13 @@
 
 mod against;
 mod baseline;
+mod blame;
 mod counted;
+mod coverage;
 mod examples;
+mod losses;
 mod profile;
 mod project;
+mod saved;
 mod stats;
 mod suite;

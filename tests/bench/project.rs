@@ -115,7 +115,25 @@ impl From<std::process::Output> for Ran {
 
 /// Runs `command` until it writes `ready` to standard error, then presses Ctrl-C.
 #[cfg(unix)]
-pub fn interrupt_when_ready(mut command: Command) -> Ran {
+pub fn interrupt_when_ready(command: Command) -> Ran {
+    when_ready(command, |id| send(libc::SIGINT, id))
+}
+
+#[cfg(unix)]
+pub fn send(signal: i32, process: u32) {
+    let command = format!("kill -{signal} {process}");
+    assert!(
+        Command::new("sh")
+            .args(["-c", &command])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+/// Runs `command` until it writes `ready` to standard error, then calls `act` with its process id.
+#[cfg(unix)]
+pub fn when_ready(mut command: Command, act: impl FnOnce(u32)) -> Ran {
     use std::io::{BufRead, BufReader, Read};
 
     let mut child = command
@@ -125,14 +143,7 @@ pub fn interrupt_when_ready(mut command: Command) -> Ran {
         .unwrap();
     let mut stderr = BufReader::new(child.stderr.take().unwrap());
     assert!(stderr.by_ref().lines().any(|line| line.unwrap() == "ready"));
-    let signal = format!("kill -INT {}", child.id());
-    assert!(
-        Command::new("sh")
-            .args(["-c", &signal])
-            .status()
-            .unwrap()
-            .success()
-    );
+    act(child.id());
     let err = std::io::read_to_string(stderr).unwrap();
     Ran {
         err,
@@ -147,4 +158,57 @@ pub const ENDLESS: &str = "fn endless()\n eprintln \"ready\"\n while true do end
 /// A case that allocates, and so works, in proportion to `rounds`.
 pub fn case(name: &str, rounds: &str) -> String {
     format!("bench::register(\"{name}\", with do repeat {rounds} as i do [i, i] end end)\n")
+}
+
+pub fn git(project: &Project, arguments: &str) -> String {
+    let mut command = Command::new("git");
+    command.args([
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.com",
+        "-c",
+        "commit.gpgsign=false",
+    ]);
+    Ran::of(
+        command
+            .args(arguments.split(' '))
+            .current_dir(project.path("")),
+    )
+    .exits(0)
+    .out
+}
+
+pub fn committed(files: &[(&str, &str)]) -> Project {
+    let project = Project::with(files);
+    git(&project, "init -q -b main");
+    commit(&project);
+    project
+}
+
+pub fn commit(project: &Project) {
+    git(project, "add -A");
+    git(project, "commit -q --allow-empty -m change");
+}
+
+pub fn ratios(ran: &Ran) -> Vec<Option<f64>> {
+    ran.run()
+        .results
+        .into_iter()
+        .map(|result| result.comparison?.ratio)
+        .collect()
+}
+
+/// A gate that needs no clock. The old side comes next.
+pub const BY_ALLOCS: &str =
+    "--bench --time 1 --metric allocs --fail-above 2% --format json --against";
+
+/// A library whose `work` allocates in proportion to `rounds`.
+pub fn library(rounds: u32) -> String {
+    format!("fn work() repeat {rounds} as i do [i, i] end end\n")
+}
+
+/// A suite with one case, which calls that library.
+pub fn caller(name: &str, library: &str) -> String {
+    format!("include \"{library}\"\nbench::register(\"{name}\", with do work() end)\n")
 }

@@ -53,6 +53,8 @@ fn wrong_usage_exits_with_2() {
     let refusals = [
         ("--bench missing", "cannot open missing"),
         ("--bench --shard 3/2", "K from 1 to N"),
+        ("--bench --timeout 0", "seconds"),
+        ("--bench --fail-on-missing", "--against"),
         ("--bench --time 0", "milliseconds"),
         ("--bench --fail-above 5%", "--against"),
         ("--bench --against sub --fail-above 0.05", "5%"),
@@ -141,8 +143,9 @@ fn shards_merge_into_the_whole() {
         .kiwi("--report 1.json 2.json 3.json 4.json --format json")
         .exits(0);
     assert_eq!(merged.outcomes(), ["parse ok", "print ok", "sort ok"]);
+    project.kiwi("--bench --time 1 --output all.json").exits(0);
     project
-        .kiwi("--report 1.json 1.json")
+        .kiwi("--report all.json all.json")
         .exits(2)
         .warns("more than one");
 }
@@ -183,18 +186,4 @@ fn a_script_can_run_a_suite_that_includes_itself() {
         .kiwi("script.kiwi")
         .exits(0)
         .prints("1 measured\n[\"script.kiwi\"]\n");
-}
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_shows_what_has_finished_and_keeps_the_old_file() {
-    let script = format!(
-        "{ENDLESS}{}bench::mark(endless, mute: false)",
-        case("done", "1")
-    );
-    let project = Project::with(&[("a.bench.kiwi", &script), ("run.json", "old")]);
-    interrupt_when_ready(project.command("--bench --time 1 --output run.json"))
-        .exits(130)
-        .prints("1 measured");
-    assert_eq!(project.read("run.json"), "old");
 }

@@ -19,7 +19,7 @@ const ROUNDS_PER_OVERHEAD: usize = 4;
 const TIME_PER_REFERENCE: f64 = 200_000.0;
 const MOST_REFERENCES: usize = 25;
 
-/// Measures side 0 of `work`. The result has no name yet.
+/// Measures side 0 of `work`.
 pub fn measure<W: Workload>(
     work: &mut W,
     plan: &Plan,

@@ -1,5 +1,8 @@
-//! Compares results that were measured apart, and decides what the gate fails.
+//! Compares results that were measured apart.
 
+use super::gate;
+use super::verdict::{SAME_TYPICAL, is_lost_at_floor};
+use super::work::Work;
 use crate::record::{CaseResult, Comparison, Flag, Gate, Metric, Verdict};
 use crate::stats::{Z_95, finite};
 
@@ -10,52 +13,104 @@ const PROCESS_DRIFT: f64 = 0.027;
 const POOLED_SHARE: f64 = 0.5;
 /// The same without a reference loop to cancel the machine's speed, where 45% were that far apart.
 const RAW_DRIFT: f64 = 0.065;
+/// Assumed between machines when there are steps to go by, so that time shows only a gross change.
+const MACHINE_DRIFT: f64 = 0.15;
 /// A change counts from this many deviations: about one unchanged case in 1,000 is then slower.
 const Z_CHANGE: f64 = 3.1;
 /// Drift hides anything finer, so here *same* promises only this log ratio.
 const SAME_WITHIN: f64 = 0.1;
-/// How far the time per item may move merely because a call handles more or fewer items.
-const PER_ITEM_TOLERANCE: f64 = 0.02;
 
-/// Judges `new` against `old` from another time or process, per item if both count items.
-pub fn compare_saved(old: &CaseResult, new: &CaseResult, metric: Metric) -> Comparison {
-    if metric.is_count() {
-        return compare_counts(old, new, metric);
+/// How a result stands to a saved one.
+pub struct SavedVerdict {
+    pub comparison: Comparison,
+    /// It fails the gate by its time, and so must do that again in a fresh load.
+    pub needs_repeat: bool,
+}
+
+/// Judges `new` against `old` from another process. Their steps must be of one definition.
+pub fn compare_saved(
+    old: &CaseResult,
+    new: &CaseResult,
+    gate: &Gate,
+    is_same_machine: bool,
+) -> SavedVerdict {
+    let work = Work::between(old, new);
+    if let Some(mut comparison) = work.by_count(gate.metric) {
+        comparison.regression = gate
+            .fail_above
+            .map(|limit| gate::is_past(&comparison, limit));
+        let comparison = work.shown_in(comparison, gate.metric);
+        return SavedVerdict {
+            comparison,
+            needs_repeat: false,
+        };
     }
-    let unclear = Comparison {
-        before: metric.of(old),
-        ..Comparison::bare(Verdict::Unclear)
+    let time = change_in_time(&work, gate.metric, is_same_machine);
+    let mut comparison = time.map_or(Comparison::bare(Verdict::Unclear), |time| {
+        by_time(&work, time)
+    });
+    let fails_by_time = gate
+        .fail_above
+        .is_some_and(|limit| gate::is_past(&comparison, limit));
+
+    // Time is too coarse to confirm a small rise in steps, but it can refute a large one.
+    let limit = gate.fail_above.unwrap_or(SAME_TYPICAL).ln_1p();
+    let refutes = |((time, drift), steps): ((f64, f64), f64)| {
+        time <= limit && time + Z_CHANGE * drift < steps / 2.0
     };
-    let Some((before, after)) = metric.of(old).zip(metric.of(new)) else {
-        return unclear;
+    let is_refuted = is_same_machine && time.zip(work.change()).is_some_and(refutes);
+    let has_more_work = work.rose_past(limit) && !is_refuted;
+    if has_more_work && comparison.verdict != Verdict::Slower {
+        comparison.verdict = Verdict::Slower;
+        comparison.notes.push("decided by its steps".into());
+    }
+    if gate.fail_above.is_some() && comparison.verdict == Verdict::Unclear {
+        comparison
+            .notes
+            .push("passes, as a saved run cannot show so small a change in time".into());
+    }
+    comparison.regression = gate.fail_above.map(|_| fails_by_time || has_more_work);
+    SavedVerdict {
+        comparison: work.shown_in(comparison, gate.metric),
+        needs_repeat: fails_by_time && !has_more_work,
+    }
+}
+
+/// The logarithm of the ratio per unit, and how far it drifts for no reason.
+fn change_in_time(work: &Work, metric: Metric, is_same_machine: bool) -> Option<(f64, f64)> {
+    let [old, new] = work.sides;
+    let metric = if metric.is_count() {
+        Metric::Time
+    } else {
+        metric
     };
     let waits = old.has(Flag::Blocking) || new.has(Flag::Blocking);
-    let (change, drift) = match old.reference.zip(new.reference).filter(|_| !waits) {
+    let (change, mut drift) = match old.reference.zip(new.reference).filter(|_| !waits) {
         Some((then, now)) => {
             let own_drift = POOLED_SHARE * then.drift.hypot(now.drift);
             (now.log_ratio - then.log_ratio, PROCESS_DRIFT.max(own_drift))
         }
         None => (
-            (after / before).ln(),
+            (metric.of(new)? / metric.of(old)?).ln(),
             RAW_DRIFT.hypot(own_error(old).hypot(own_error(new))),
         ),
     };
-    let Some(change) = finite(change - work_ratio(old, new).ln()) else {
-        return unclear;
-    };
+    if !is_same_machine && !waits && work.change().is_some() {
+        drift = drift.max(MACHINE_DRIFT);
+    }
+    Some((finite(change - work.scale.ln())?, drift))
+}
+
+fn by_time(work: &Work, (change, drift): (f64, f64)) -> Comparison {
     let margin = Z_95 * drift;
-    let both_at_floor = old.has(Flag::AtFloor) && new.has(Flag::AtFloor);
     let verdict = match change {
-        _ if both_at_floor => Verdict::Unclear,
+        _ if is_lost_at_floor(work.sides, change) => Verdict::Unclear,
         _ if change.abs() <= margin && change.abs() + margin <= SAME_WITHIN => Verdict::Same,
         _ if change.abs() <= Z_CHANGE * drift => Verdict::Unclear,
         0.0.. => Verdict::Slower,
         _ => Verdict::Faster,
     };
-    Comparison {
-        before: Some(before),
-        ..Comparison::from_log(verdict, change, margin)
-    }
+    Comparison::from_log(verdict, change, margin)
 }
 
 /// The relative standard error of the median within its own run.
@@ -67,83 +122,4 @@ fn own_error(result: &CaseResult) -> f64 {
     width
         .and_then(finite)
         .map_or(0.0, |width| width / (2.0 * Z_95))
-}
-
-/// How many times as many items the new side handles in a call.
-fn work_ratio(old: &CaseResult, new: &CaseResult) -> f64 {
-    old.items
-        .zip(new.items)
-        .map_or(1.0, |(before, after)| after / before)
-}
-
-/// Restates an interleaved comparison per item, if the two sides handle different numbers of them.
-pub fn per_item(comparison: Comparison, old: &CaseResult, new: &CaseResult) -> Comparison {
-    let work = work_ratio(old, new);
-    if work == 1.0 {
-        return comparison;
-    }
-    let ratio_ci = comparison.ratio_ci.map(|ends| ends.map(|end| end / work));
-    // Neither side's fixed costs scale with its items, so only a clear change is reported.
-    let verdict = match ratio_ci {
-        Some([low, _]) if low > 1.0 + PER_ITEM_TOLERANCE => Verdict::Slower,
-        Some([_, high]) if high < 1.0 - PER_ITEM_TOLERANCE => Verdict::Faster,
-        _ => Verdict::Unclear,
-    };
-    Comparison {
-        ratio: comparison.ratio.map(|ratio| ratio / work),
-        total_ratio: comparison.total_ratio.map(|ratio| ratio / work),
-        ratio_ci,
-        verdict,
-        ..comparison
-    }
-}
-
-/// Compares allocation counts, which are exact.
-pub fn compare_counts(old: &CaseResult, new: &CaseResult, metric: Metric) -> Comparison {
-    let comparison = match metric.of(old).zip(metric.of(new)) {
-        None => Comparison::bare(Verdict::Unclear),
-        Some((0.0, 0.0)) => Comparison::exact(Verdict::Same, 1.0),
-        Some((0.0, _)) => Comparison::bare(Verdict::Slower),
-        Some((before, after)) => {
-            let ratio = after / before / work_ratio(old, new);
-            let verdict = match ratio - 1.0 {
-                -1e-9..=1e-9 => Verdict::Same,
-                0.0.. => Verdict::Slower,
-                _ => Verdict::Faster,
-            };
-            Comparison::exact(verdict, ratio)
-        }
-    };
-    Comparison {
-        before: metric.of(old),
-        ..comparison
-    }
-}
-
-/// Whether one measurement is beyond the gate's limit, with an interval that excludes no change.
-pub fn is_regression(result: &CaseResult, gate: &Gate) -> bool {
-    let (Some(limit), Some(comparison)) = (gate.fail_above, &result.comparison) else {
-        return false;
-    };
-    comparison.verdict == Verdict::Slower
-        && comparison
-            .ratio
-            .is_none_or(|ratio| ratio > 1.0 + limit + 1e-9)
-        && comparison.ratio_ci.is_none_or(|[low, _]| low > 1.0)
-}
-
-/// Runs `attempt`, and once more if it shows a regression: only one that repeats fails the gate.
-pub fn confirm<E>(
-    gate: &Gate,
-    mut attempt: impl FnMut() -> Result<CaseResult, E>,
-) -> Result<CaseResult, E> {
-    let mut result = attempt()?;
-    if is_regression(&result, gate) {
-        result = attempt()?;
-    }
-    let regression = gate.fail_above.map(|_| is_regression(&result, gate));
-    if let Some(comparison) = &mut result.comparison {
-        comparison.regression = regression;
-    }
-    Ok(result)
 }

@@ -1,23 +1,19 @@
-//! Turns timings into a full result, and compares timings that were collected elsewhere.
+//! Turns timings into a full result.
 
 use crate::histogram::Histogram;
-use crate::record::{CaseResult, Comparison, Flag, Verdict};
-use crate::stats::{self, Distribution, Interval, Summary, TwoSample, Z_95, finite};
+use crate::record::{CaseResult, Flag};
+use crate::stats::{self, Distribution, Interval, Summary, Z_95, finite};
 
 /// Neighbouring samples are merged to keep a result to this many.
 const MAX_SAMPLES: usize = 2_000;
-const FEW_SAMPLES: u64 = 10;
+pub(super) const FEW_SAMPLES: u64 = 10;
 /// An interval of the median wider than this share of it makes a result noisy.
 const NOISY_WIDTH: f64 = 0.1;
-/// Timings from elsewhere differ only if the ranks say so this firmly, and the medians by this
-/// much.
-const SIGNIFICANCE: f64 = 0.01;
-const SMALLEST_CHANGE: f64 = 0.01;
 
 /// Timings in milliseconds that the engine did not take itself. Never empty.
 pub struct Timings {
-    distribution: Distribution,
-    result: CaseResult,
+    pub(super) distribution: Distribution,
+    pub(super) result: CaseResult,
 }
 
 impl Timings {
@@ -91,7 +87,7 @@ pub(super) fn describe_batches(times: &[f64], batch: u64) -> CaseResult {
     let block_error = stats::block_error(times, stats::mean);
     CaseResult {
         samples: stats::blocks(times, MAX_SAMPLES).map(stats::mean).collect(),
-        median_ci: stats::median_interval(times).map(|ends| not_below_zero(ends, &summary)),
+        median_ci: stats::median_interval(times).map(|ends| within_data(ends, &summary)),
         ..figures(&summary, &distribution, block_error, batch)
     }
 }
@@ -100,8 +96,7 @@ fn figures(summary: &Summary, spread: &Distribution, block_error: f64, batch: u6
     let freedom = spread.count() as f64 - 1.0;
     let margin = finite(summary.stddev / freedom.sqrt())
         .and_then(|error| finite(stats::student_t(Z_95, freedom) * error.max(block_error)));
-    let around_mean =
-        |margin| not_below_zero([summary.mean - margin, summary.mean + margin], summary);
+    let around_mean = |margin| within_data([summary.mean - margin, summary.mean + margin], summary);
     CaseResult {
         iterations: spread.count().saturating_mul(batch),
         total: finite(summary.total * batch as f64),
@@ -123,15 +118,9 @@ fn figures(summary: &Summary, spread: &Distribution, block_error: f64, batch: u6
     }
 }
 
-fn not_below_zero([low, high]: Interval, summary: &Summary) -> Interval {
-    [
-        if summary.min >= 0.0 {
-            low.max(0.0)
-        } else {
-            low
-        },
-        high,
-    ]
+/// An interval from a symmetric error can reach past every timing.
+fn within_data(ends: Interval, summary: &Summary) -> Interval {
+    ends.map(|end| end.max(summary.min).min(summary.max))
 }
 
 /// Flags a result whose samples are too few, or too scattered to pin its median down.
@@ -143,55 +132,5 @@ pub(super) fn mark_spread(result: &mut CaseResult) {
     }
     if result.sample_count() < FEW_SAMPLES {
         result.flags.push(Flag::FewSamples);
-    }
-}
-
-/// Compares each set of timings with the first, as independent samples.
-pub fn compare_timings(all: &[Timings]) -> Vec<CaseResult> {
-    let compared = all.iter().enumerate().map(|(index, timings)| {
-        let comparison = match index {
-            0 => Comparison::exact(Verdict::Baseline, 1.0),
-            _ => compare_independent(&all[0], timings),
-        };
-        CaseResult {
-            comparison: Some(comparison),
-            ..timings.result.clone()
-        }
-    });
-    compared.collect()
-}
-
-fn compare_independent(old: &Timings, new: &Timings) -> Comparison {
-    let tests = TwoSample::of(&old.distribution, &new.distribution);
-    let [before, after] = [old, new].map(|side| side.result.median.unwrap_or(f64::NAN));
-    let ratio = finite(after / before).filter(|ratio| *ratio >= 0.0);
-    let half_width = |side: &Timings| {
-        let [low, high] = side.result.median_ci?;
-        finite((high - low) / 2.0 / side.result.median?)
-    };
-    let margin = half_width(old)
-        .zip(half_width(new))
-        .map(|(a, b)| a.hypot(b));
-    let ratio_ci = ratio.zip(margin.and_then(|margin| finite(margin.exp())));
-    let ratio_ci = ratio_ci.map(|(ratio, factor)| [ratio / factor, ratio * factor]);
-
-    let differs = (after - before).abs() > SMALLEST_CHANGE * before.abs();
-    let is_close = |end: f64| (end - 1.0).abs() <= SMALLEST_CHANGE;
-    let verdict = if differs && tests.mann_whitney_p < SIGNIFICANCE {
-        if after > before {
-            Verdict::Slower
-        } else {
-            Verdict::Faster
-        }
-    } else if ratio_ci.is_some_and(|ends| ends.into_iter().all(is_close)) {
-        Verdict::Same
-    } else {
-        Verdict::Unclear
-    };
-    Comparison {
-        ratio,
-        ratio_ci,
-        tests: Some(tests),
-        ..Comparison::bare(verdict)
     }
 }

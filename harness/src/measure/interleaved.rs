@@ -1,13 +1,17 @@
 //! Compares sides by sampling them in turns, so that whatever the machine does hits all alike.
 
 use super::series::{Bench, ROUNDS_PER_LAYOUT, Series, net_for_ratio};
-use super::verdict::{Change, MIN_PAIRS};
+use super::verdict::{Change, MIN_PAIRS, SAME_TOTAL, is_close, is_lost_at_floor};
+use super::work::Work;
 use super::{Machine, Plan, Workload};
-use crate::record::{CaseResult, Comparison, Flag, Metric, Verdict};
+use crate::record::{CaseResult, Comparison, Metric, Verdict};
 
 /// For each side compared with the first; doubled for calls of milliseconds (ns).
 const DEFAULT_BUDGET: f64 = 500e6;
+/// A call this long may touch much data (ns).
 const LONG_CALL: f64 = 1e6;
+/// Where such data lies in memory can move its time by this much.
+const LAYOUT_EFFECT: f64 = 0.05;
 /// The first look at the samples (ns), and the growth in elapsed time between looks.
 const FIRST_LOOK: f64 = 20e6;
 const LOOK_GROWTH: f64 = 1.4;
@@ -18,36 +22,92 @@ const TIME_TO_LOOK: f64 = 250e6;
 /// Under a gate, a case that is clearly within the limit gets only this share of the budget.
 const SHARE_WITHIN_LIMIT: f64 = 0.25;
 
+pub(super) fn has_long_calls(all: &[Series]) -> bool {
+    all.iter().any(|series| series.call_time > LONG_CALL)
+}
+
+/// The time for comparing one side with the first (ns).
+pub(super) fn budget(plan: &Plan, all: &[Series]) -> f64 {
+    let usual = DEFAULT_BUDGET * if has_long_calls(all) { 2.0 } else { 1.0 };
+    plan.time.map_or(usual, |time| time.as_nanos() as f64)
+}
+
 /// Measures `sides` sides of `work` together, and compares each with the first.
-/// The results have no names yet.
 pub fn compare<W: Workload>(
     work: &mut W,
     sides: usize,
     plan: &Plan,
     machine: &dyn Machine,
 ) -> Result<Vec<CaseResult>, W::Error> {
-    let each = plan
-        .time
-        .map_or(DEFAULT_BUDGET, |time| time.as_nanos() as f64);
-    let mut budget = each * sides.saturating_sub(1).max(1) as f64;
     let mut bench = Bench::new(work, machine);
-    let prepared = (0..sides).map(|side| bench.prepare(side, plan, each));
+    let mut all = prepare(&mut bench, sides, plan)?;
+    let budget = budget(plan, &all) * sides.saturating_sub(1).max(1) as f64;
+    let very_slow = all.iter().any(|series| series.very_slow);
+    let least = plan
+        .samples
+        .unwrap_or(if very_slow { 1 } else { MIN_PAIRS });
+    let decided = take_turns(&mut bench, &mut all, plan, budget, least)?;
+
+    let mut results: Vec<CaseResult> = all.iter().map(Series::result).collect();
+    for (side, early) in decided.into_iter().enumerate() {
+        let change = change(&all, side, plan);
+        let mut comparison = early.unwrap_or_else(|| change.comparison());
+        if side > 0 {
+            let work = Work::between(&results[0], &results[side]);
+            comparison.verdict =
+                with_steps(comparison.verdict, &change, &work, has_long_calls(&all));
+            comparison.steps_ratio = work.steps_ratio();
+        }
+        results[side].comparison = Some(comparison);
+    }
+    Ok(results)
+}
+
+/// The verdict of both witnesses, where there is no second load to ask.
+fn with_steps(by_time: Verdict, change: &Change, work: &Work, has_long_calls: bool) -> Verdict {
+    let may_be_layout = has_long_calls && work.is_equal() && change.value().abs() < LAYOUT_EFFECT;
+    let is_doubtful = may_be_layout || is_lost_at_floor(work.sides, change.value());
+    let [low, high] = change.interval();
+    match by_time {
+        Verdict::Slower | Verdict::Faster if is_doubtful => Verdict::Unclear,
+        Verdict::Unclear if low > 0.0 && work.rose_past(SAME_TOTAL) => Verdict::Slower,
+        Verdict::Unclear
+            if high < 0.0 && work.change().is_some_and(|steps| steps < -SAME_TOTAL) =>
+        {
+            Verdict::Faster
+        }
+        verdict => verdict,
+    }
+}
+
+/// Warms up, counts and calibrates each side.
+pub(super) fn prepare<W: Workload>(
+    bench: &mut Bench<W>,
+    sides: usize,
+    plan: &Plan,
+) -> Result<Vec<Series>, W::Error> {
+    let prepared = (0..sides).map(|side| bench.prepare(side, plan, budget(plan, &[])));
     let mut all = prepared.collect::<Result<Vec<_>, _>>()?;
     share_batch_sizes(&mut all);
-    if plan.time.is_none() && all.iter().any(|series| series.call_time > LONG_CALL) {
-        budget *= 2.0;
-    }
-    let very_slow = all.iter().any(|series| series.very_slow);
-    if very_slow {
+    // A very slow side has made its first sample already.
+    if all.iter().any(|series| series.very_slow) {
         for series in all.iter_mut().filter(|series| series.times.is_empty()) {
             bench.sample(series)?;
         }
     }
-    let least = plan
-        .samples
-        .unwrap_or(if very_slow { 1 } else { MIN_PAIRS })
-        .max(1);
+    Ok(all)
+}
 
+/// Samples at `least` so many rounds, and on until the `budget` is spent or every side is decided.
+/// Gives the comparisons that were decided early.
+pub(super) fn take_turns<W: Workload>(
+    bench: &mut Bench<W>,
+    all: &mut [Series],
+    plan: &Plan,
+    mut budget: f64,
+    least: usize,
+) -> Result<Vec<Option<Comparison>>, W::Error> {
+    let sides = all.len();
     let mut order: Vec<usize> = (0..sides).collect();
     let mut decided: Vec<Option<Comparison>> = vec![None; sides];
     decided[0] = Some(Comparison::exact(Verdict::Baseline, 1.0));
@@ -56,13 +116,13 @@ pub fn compare<W: Workload>(
         let (rounds, elapsed) = (all[0].times.len(), bench.elapsed());
         if rounds >= least && elapsed >= budget {
             let mut open = (0..sides).filter(|&side| decided[side].is_none());
-            if extended || !open.any(|side| change(&all, side, plan).is_suspect()) {
+            if extended || !open.any(|side| change(all, side, plan).is_suspect()) {
                 break;
             }
             (budget, extended) = (budget * 2.0, true);
             continue;
         }
-        if rounds >= least && elapsed >= next_look && has_enough_to_look(&all, elapsed) {
+        if rounds >= least && elapsed >= next_look && has_enough_to_look(all, elapsed) {
             next_look = elapsed * LOOK_GROWTH;
             let limit = plan
                 .gate
@@ -73,44 +133,15 @@ pub fn compare<W: Workload>(
                 .enumerate()
                 .filter(|(_, slot)| slot.is_none())
             {
-                *slot = change(&all, side, plan).early_comparison(limit);
+                *slot = change(all, side, plan).early_comparison(limit);
             }
             if decided.iter().all(Option::is_some) {
                 break;
             }
         }
-        sample_round(&mut bench, &mut all, &mut order)?;
+        sample_round(bench, all, &mut order)?;
     }
-
-    let results = all.iter().zip(decided).map(|(series, early)| {
-        let comparison = early.unwrap_or_else(|| change(&all, series.side, plan).comparison());
-        CaseResult {
-            comparison: Some(comparison),
-            ..series.result()
-        }
-    });
-    let mut results: Vec<CaseResult> = results.collect();
-    if results[0].has(Flag::AtFloor) {
-        results
-            .iter_mut()
-            .filter(|result| result.has(Flag::AtFloor))
-            .for_each(doubt_small_change);
-    }
-    Ok(results)
-}
-
-/// When both sides are lost in the harness's own cost, a small change is a change in that cost.
-fn doubt_small_change(result: &mut CaseResult) {
-    if let Some(comparison) = &mut result.comparison
-        && matches!(comparison.verdict, Verdict::Slower | Verdict::Faster)
-        && comparison.ratio.is_some_and(is_close)
-    {
-        comparison.verdict = Verdict::Unclear;
-    }
-}
-
-fn is_close(ratio: f64) -> bool {
-    (0.67..1.5).contains(&ratio)
+    Ok(decided)
 }
 
 fn sample_round<W: Workload>(
@@ -158,13 +189,18 @@ fn has_enough_to_look(all: &[Series], elapsed: f64) -> bool {
 }
 
 fn change(all: &[Series], side: usize, plan: &Plan) -> Change {
-    let pair = [&all[0], &all[side]];
+    let [old, new] = paired_times([&all[0], &all[side]], plan);
+    Change::between(&old, &new)
+}
+
+/// The times of two sides in the plan's metric, less the harness's own cost.
+pub(super) fn paired_times(pair: [&Series; 2], plan: &Plan) -> [Vec<f64>; 2] {
     let mut overheads = pair.map(Series::overhead);
     // Two estimates of one overhead differ by noise, which would show as a steady change.
     if pair[0].batch == pair[1].batch && is_close(overheads[0] / overheads[1]) {
         overheads = [overheads[0].midpoint(overheads[1]); 2];
     }
-    let [old, new] = [0, 1].map(|index| {
+    [0, 1].map(|index| {
         let series = pair[index];
         let by_cpu = plan.gate.metric == Metric::Cpu && !series.cpu_times.is_empty();
         net_for_ratio(
@@ -175,6 +211,5 @@ fn change(all: &[Series], side: usize, plan: &Plan) -> Change {
             },
             overheads[index],
         )
-    });
-    Change::between(&old, &new)
+    })
 }

@@ -32,6 +32,11 @@ impl<'m> Meter<'m> {
         }
     }
 
+    /// Whether this batch is run for its memory, which earlier garbage must not blur.
+    pub fn counts_allocations(&self) -> bool {
+        self.counts_allocations
+    }
+
     /// Runs `work` and adds its cost to the batch.
     pub fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let mut work = Some(work);
@@ -48,6 +53,7 @@ impl<'m> Meter<'m> {
         let ((), made) = allocations::count(|| self.read_clocks_around(work));
         self.reading.allocations.count += made.count;
         self.reading.allocations.bytes += made.bytes;
+        self.reading.allocations.peak = self.reading.allocations.peak.max(made.peak);
     }
 
     fn read_clocks_around(&mut self, work: &mut dyn FnMut()) {

@@ -3,34 +3,53 @@
 mod alone;
 mod baseline;
 mod describe;
+mod gate;
 mod interleaved;
+mod lists;
+mod loads;
 mod machine;
 mod meter;
 mod series;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod work;
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 pub use alone::{PASSES, Passes, measure};
-pub use baseline::{compare_counts, compare_saved, confirm, is_regression, per_item};
-pub use describe::{Timings, compare_timings};
+pub use baseline::{SavedVerdict, compare_saved};
+pub use describe::Timings;
 pub use interleaved::compare;
+pub use lists::compare_timings;
+pub use loads::{Evidence, Judged};
 pub use machine::{Machine, ThisMachine, Usage, clock_cost};
 pub use meter::Meter;
 
-use crate::record::Gate;
+use crate::record::{CaseResult, Gate};
 
 /// The code under test: one or more *sides*, numbered from 0.
 pub trait Workload {
     type Error;
 
-    /// Makes `calls` calls of a side. Only what runs inside [`Meter::time`] counts.
-    fn run(&mut self, side: usize, calls: u64, meter: &mut Meter) -> Result<(), Self::Error>;
+    /// Makes a batch of calls of a side. Only what runs inside [`Meter::time`] counts.
+    fn run(&mut self, side: usize, batch: Batch, meter: &mut Meter) -> Result<(), Self::Error>;
 
     /// Does as `run` does with a body that is empty, to show the harness's own cost.
     fn run_empty(&mut self, side: usize, calls: u64, meter: &mut Meter) -> Result<(), Self::Error>;
+
+    /// Makes one call with the random data of `draw`, and counts its work. A workload that cannot
+    /// count makes no call.
+    fn count_steps(&mut self, _side: usize, _draw: u64) -> Result<Option<Steps>, Self::Error> {
+        Ok(None)
+    }
+
+    /// A result that holds what describes a side: its name, its items and its place in a series.
+    fn description(&self, _side: usize) -> CaseResult {
+        CaseResult::default()
+    }
 
     /// Whether each call needs untimed preparation, which makes a long batch costly.
     fn prepares_each_call(&self, _side: usize) -> bool {
@@ -46,8 +65,32 @@ pub trait Workload {
     fn release_code(&mut self) {}
 }
 
+/// Calls that are timed together.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch {
+    pub calls: u64,
+    /// Batches of one draw get the same random data, on any side and in any run.
+    pub draw: u64,
+}
+
+/// The work in one call.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Steps {
+    pub total: u64,
+    pub lines: Vec<LineSteps>,
+}
+
+/// The part of a call's work that one line of source does itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LineSteps {
+    pub file: String,
+    pub line: usize,
+    pub function: String,
+    pub steps: u64,
+}
+
 /// How much to measure. What is `None` is chosen by the engine.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Plan {
     /// Wall time for one case or one comparison, preparation included.
     pub time: Option<Duration>,

@@ -2,9 +2,11 @@
 
 use std::hint::black_box;
 
+use serde::{Deserialize, Serialize};
+
 use super::describe::{describe_batches, mark_spread};
 use super::meter::Reading;
-use super::{Machine, Meter, Plan, Workload};
+use super::{Batch, Machine, Meter, Plan, Steps, Workload};
 use crate::NANOS_PER_MS;
 use crate::record::{CaseResult, Flag};
 use crate::stats::{finite, median};
@@ -18,15 +20,20 @@ const MAX_BATCH: u64 = 1 << 24;
 const COSTLY_RUN: f64 = 1e6;
 /// Calls that take this long are not spent on calibration (ns).
 const SLOW_CALL: f64 = 5e6;
-/// Calls that take this long are made just twice (ns).
+/// Calls that take this long are made just twice, and counted once (ns).
 const VERY_SLOW_CALL: f64 = 1e9;
 /// A first call is flagged if it takes this many times as long as a later one, beyond what cold
 /// caches and each page fault may cost it (ns).
 const SLOW_FIRST_CALL: f64 = 2.5;
 const COLD_START: f64 = 50_000.0;
 const PAGE_FAULT: f64 = 40_000.0;
-/// Enough calls to average out a container's occasional growth.
+/// Allocations are counted over up to this many calls and steps, which averages out a container's
+/// occasional growth.
 const CALLS_TO_COUNT: u64 = 64;
+const STEPS_TO_COUNT: u64 = 8_192;
+/// The draw of random data for every count, and for the first sample. Calibration takes those between.
+const COUNTED_DRAW: u64 = 1;
+const FIRST_SAMPLED_DRAW: u64 = 1 << 16;
 /// Identical code at other addresses differs steadily by 1-2%, so it is moved this often.
 pub(super) const ROUNDS_PER_LAYOUT: usize = 16;
 
@@ -55,10 +62,14 @@ impl<'a, W: Workload> Bench<'a, W> {
         self.machine.wall() - self.started
     }
 
-    fn read(&mut self, side: usize, calls: u64, counting: bool) -> Result<Reading, W::Error> {
+    fn read(&mut self, side: usize, batch: Batch, counting: bool) -> Result<Reading, W::Error> {
         let mut meter = Meter::new(self.machine, counting);
-        self.work.run(side, calls, &mut meter)?;
+        self.work.run(side, batch, &mut meter)?;
         Ok(meter.reading)
+    }
+
+    fn read_one(&mut self, side: usize, draw: u64, counting: bool) -> Result<Reading, W::Error> {
+        self.read(side, Batch { calls: 1, draw }, counting)
     }
 
     fn read_empty(&mut self, side: usize, calls: u64, counting: bool) -> Result<Reading, W::Error> {
@@ -67,26 +78,36 @@ impl<'a, W: Workload> Bench<'a, W> {
         Ok(meter.reading)
     }
 
-    /// Warms a side up, sizes its batches and counts its allocations.
+    /// Warms a side up, sizes its batches and counts its steps and its memory.
     pub fn prepare(&mut self, side: usize, plan: &Plan, budget: f64) -> Result<Series, W::Error> {
         self.read_empty(side, 1, false)?;
         let faults = self.machine.usage().page_faults;
-        let first = self.read(side, 1, false)?;
+        let first = self.read_one(side, 0, false)?;
         // Waiting for the disk to deliver a page of the program is not the body's doing.
         let first = first.cpu.unwrap_or(first.time);
         let faults = self.machine.usage().page_faults - faults;
         let mut series = Series {
             side,
+            description: self.work.description(side),
             batch: plan.batch.unwrap_or(1),
             ..Series::default()
         };
 
-        let second = self.read(side, 1, true)?;
+        let second = self.read_one(side, COUNTED_DRAW, true)?;
         series.call_time = second.time;
+        series.very_slow = second.time > VERY_SLOW_CALL;
+        // Counts come before anything whose number of calls depends on the clock.
+        series.steps = self.work.count_steps(side, COUNTED_DRAW)?;
+        if let Some(total) = series.steps.as_ref().map(|steps| steps.total)
+            && (!series.very_slow || plan.gate.fail_above.is_some())
+        {
+            let again = self.work.count_steps(side, COUNTED_DRAW)?;
+            series.has_inexact_steps = again.is_none_or(|again| again.total != total);
+        }
         if series.is_slow() {
             series.count_allocations(second, Reading::default(), 1);
+            series.peak_bytes = second.allocations.peak;
             series.first_call_slow = first > SLOW_FIRST_CALL * second.time;
-            series.very_slow = second.time > VERY_SLOW_CALL;
             if series.very_slow {
                 series.batch = 1;
                 series.push(second);
@@ -96,32 +117,78 @@ impl<'a, W: Workload> Bench<'a, W> {
 
         // The first call also built its code and touched new pages, which is no fault of the body.
         self.work.release_code();
-        let cold = self.read(side, 1, false)?.time;
+        let cold = self.read_one(side, 0, false)?.time;
         let excuse = match self.work.uses_up_its_data(side) {
             true => 0.0,
             false => COLD_START + (faults as f64 * PAGE_FAULT).min(COSTLY_RUN),
         };
         series.first_call_slow = first > SLOW_FIRST_CALL * cold + excuse;
 
+        self.count_memory(&mut series)?;
         self.calibrate(&mut series, BATCH_TIME.max(budget / MOST_SAMPLES))?;
-        let calls = series.batch.min(CALLS_TO_COUNT);
-        self.read_empty(side, 1, false)?;
-        let (full, empty) = (
-            self.read(side, calls, true)?,
-            self.read_empty(side, calls, true)?,
-        );
-        series.count_allocations(full, empty, calls);
         series.batch = plan.batch.unwrap_or(series.batch);
         Ok(series)
     }
 
+    /// Warms up a side that an earlier load has calibrated.
+    pub fn warm_up(&mut self, series: &Series) -> Result<(), W::Error> {
+        self.read_empty(series.side, 1, false)?;
+        if !series.very_slow || series.first_call_slow {
+            self.read_one(series.side, 0, false)?;
+        }
+        Ok(())
+    }
+
+    fn count_memory(&mut self, series: &mut Series) -> Result<(), W::Error> {
+        let side = series.side;
+        self.read_empty(side, 1, false)?;
+        let (one, none) = (
+            self.read_one(side, COUNTED_DRAW, true)?,
+            self.read_empty(side, 1, true)?,
+        );
+        series.peak_bytes = one.allocations.peak.saturating_sub(none.allocations.peak);
+
+        let steps = series.steps.as_ref().map_or(u64::MAX, |steps| steps.total);
+        let is_short = steps <= STEPS_TO_COUNT / CALLS_TO_COUNT
+            && one.time < BATCH_TIME * CALLS_TO_COUNT as f64;
+        let is_cheap = is_short && !self.work.prepares_each_call(side);
+        let calls = if is_cheap { CALLS_TO_COUNT } else { 1 };
+        let (full, empty) = match calls {
+            1 => (one, none),
+            _ => (
+                self.read(
+                    side,
+                    Batch {
+                        calls,
+                        draw: COUNTED_DRAW,
+                    },
+                    true,
+                )?,
+                self.read_empty(side, calls, true)?,
+            ),
+        };
+        series.count_allocations(full, empty, calls);
+        Ok(())
+    }
+
     fn calibrate(&mut self, series: &mut Series, target: f64) -> Result<(), W::Error> {
         series.batch = 1;
+        let mut draw = COUNTED_DRAW;
         loop {
             let (mut best, mut costly) = (f64::INFINITY, false);
             for _ in 0..3 {
                 let start = self.elapsed();
-                let time = self.read(series.side, series.batch, false)?.time;
+                draw += 1;
+                let time = self
+                    .read(
+                        series.side,
+                        Batch {
+                            calls: series.batch,
+                            draw,
+                        },
+                        false,
+                    )?
+                    .time;
                 best = best.min(time);
                 costly = self.elapsed() - start - time > COSTLY_RUN;
                 if costly {
@@ -143,7 +210,15 @@ impl<'a, W: Workload> Bench<'a, W> {
     }
 
     pub fn sample(&mut self, series: &mut Series) -> Result<(), W::Error> {
-        let reading = self.read(series.side, series.batch, false)?;
+        let draw = FIRST_SAMPLED_DRAW + (series.earlier_samples + series.times.len()) as u64;
+        let reading = self.read(
+            series.side,
+            Batch {
+                calls: series.batch,
+                draw,
+            },
+            false,
+        )?;
         series.push(reading);
         Ok(())
     }
@@ -162,16 +237,18 @@ impl<'a, W: Workload> Bench<'a, W> {
             let block = self.random.usize(..self.padding.len());
             self.padding[block] = black_box(Vec::with_capacity(self.random.usize(8..208)));
         }
+        let draw = self.random.u64(..);
         sides
             .iter()
-            .try_for_each(|&side| self.read(side, 1, false).map(drop))
+            .try_for_each(|&side| self.read_one(side, draw, false).map(drop))
     }
 }
 
 /// The samples of one side. Times are per call, in nanoseconds, overhead included.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Series {
     pub side: usize,
+    pub description: CaseResult,
     pub batch: u64,
     /// A rough time per call, from calibration.
     pub call_time: f64,
@@ -185,6 +262,11 @@ pub(super) struct Series {
     first_call_slow: bool,
     allocs: f64,
     alloc_bytes: f64,
+    peak_bytes: u64,
+    pub steps: Option<Steps>,
+    has_inexact_steps: bool,
+    /// Those of earlier loads, whose draws are not used again.
+    earlier_samples: usize,
 }
 
 impl Series {
@@ -199,6 +281,26 @@ impl Series {
         let (full, empty) = (full.allocations, empty.allocations);
         self.allocs = full.count.saturating_sub(empty.count) as f64 / calls as f64;
         self.alloc_bytes = full.bytes.saturating_sub(empty.bytes) as f64 / calls as f64;
+    }
+
+    /// A series with no samples yet, that goes on where this one ends.
+    pub fn sequel(&self) -> Self {
+        Self {
+            side: self.side,
+            batch: self.batch,
+            call_time: self.call_time,
+            very_slow: self.very_slow,
+            first_call_slow: self.first_call_slow,
+            earlier_samples: self.earlier_samples + self.times.len(),
+            ..Self::default()
+        }
+    }
+
+    pub fn extend(&mut self, sequel: Self) {
+        self.times.extend(sequel.times);
+        self.cpu_times.extend(sequel.cpu_times);
+        self.overheads.extend(sequel.overheads);
+        self.blocked += sequel.blocked;
     }
 
     pub fn is_slow(&self) -> bool {
@@ -217,7 +319,24 @@ impl Series {
                 .map(|time| (time - overhead).max(0.0) / NANOS_PER_MS)
                 .collect()
         };
-        let mut result = describe_batches(&net(&self.times), self.batch);
+        let CaseResult {
+            name,
+            items,
+            byte_count,
+            series,
+            size,
+            ..
+        } = self.description.clone();
+        let mut result = CaseResult {
+            name,
+            items,
+            byte_count,
+            series,
+            size,
+            steps: self.steps.as_ref().map(|steps| steps.total),
+            peak_bytes: Some(self.peak_bytes),
+            ..describe_batches(&net(&self.times), self.batch)
+        };
         result.cpu = finite(median(&mut net(&self.cpu_times)));
         result.overhead = Some(overhead / NANOS_PER_MS);
         result.allocs = Some(self.allocs);
@@ -235,6 +354,9 @@ impl Series {
         }
         if self.first_call_slow {
             result.flags.push(Flag::FirstCallSlow);
+        }
+        if self.has_inexact_steps {
+            result.flags.push(Flag::InexactSteps);
         }
         result
     }

@@ -2,24 +2,31 @@
 //!
 //! All changes are natural logarithms of ratios, so 0.01 is about 1%.
 
-use crate::record::{Comparison, Verdict};
+use crate::record::{CaseResult, Comparison, Flag, Verdict};
 use crate::stats::{Estimate, Z_95, block_error, finite, student_t, sum, trimmed_mean};
 
-/// Below this, the verdict is always unclear.
+/// Fewer pairs cannot show their own spread, so each is taken to be off by `PAIR_NOISE` at least.
 pub(super) const MIN_PAIRS: usize = 6;
+const PAIR_NOISE: f64 = 0.05;
+/// What is assumed of the spread between loads counts as much as this many loads.
+const ASSUMED_LOADS: f64 = 4.0;
 /// Any tiny effect becomes significant in the end. Smaller ones are not reported.
-const SMALLEST_CHANGE: f64 = 0.005;
+pub(super) const SMALLEST_CHANGE: f64 = 0.005;
 /// What *same* promises of the typical cost, and of the mean cost.
-const SAME_TYPICAL: f64 = 0.01;
-const SAME_TOTAL: f64 = 0.02;
+pub(super) const SAME_TYPICAL: f64 = 0.01;
+pub(super) const SAME_TOTAL: f64 = 0.02;
 /// Early looks are repeated, so each must be stricter than the last one.
 const Z_EARLY: f64 = 3.0;
 const Z_FINAL: f64 = 2.58;
 /// Covers the true change 95% of the time or more, early stops included.
 const REPORTED_ERRORS: f64 = 2.13;
 
+#[derive(Clone)]
 pub(super) struct Change {
     pairs: f64,
+    /// The degrees of freedom of the estimate's error.
+    freedom: f64,
+    typical: f64,
     /// The trimmed mean change, or the total change if the cost is uneven.
     estimate: Estimate,
     total: Estimate,
@@ -63,9 +70,16 @@ impl Change {
         let suspect = !uneven
             && (exceeds(SMALLEST_CHANGE, 2.0 * total.error)
                 || exceeds(SAME_TOTAL, 2.0 * typical.error));
-        let estimate = if uneven { total } else { typical };
+        let mut estimate = if uneven { total } else { typical };
+        let mut freedom = 0.6 * pairs - 1.0;
+        if pairs < MIN_PAIRS as f64 {
+            estimate.error = estimate.error.max(PAIR_NOISE / pairs.sqrt());
+            freedom = pairs + 2.0;
+        }
         Self {
             pairs,
+            freedom,
+            typical: typical.value,
             estimate,
             total,
             gap,
@@ -74,12 +88,71 @@ impl Change {
         }
     }
 
+    /// The change of pairs that come from several `loads`. Each load has one vote, and the spread
+    /// between them is the error, unless that within them is larger.
+    pub fn across(mut self, loads: &[Change]) -> Self {
+        let vote = |load: &Change| {
+            if self.uneven {
+                load.total.value
+            } else {
+                load.typical
+            }
+        };
+        let votes = trimmed_mean(&loads.iter().map(vote).collect::<Vec<_>>());
+        self.estimate.value = votes.value;
+        if votes.error > self.estimate.error {
+            self.estimate.error = votes.error;
+            self.freedom = self.freedom.min(0.6 * loads.len() as f64 + 1.0);
+        }
+        self
+    }
+
+    /// The same change with the error that it has if loads differ by about `spread` for no reason.
+    /// A few `loads` can agree by chance; many outweigh the assumption.
+    pub fn allowing_for(&self, spread: f64, loads: usize) -> Self {
+        let (loads, mut wary) = (loads as f64, self.clone());
+        let freedom = ASSUMED_LOADS + loads - 1.0;
+        let assumed = spread * (ASSUMED_LOADS / freedom / loads).sqrt();
+        wary.estimate.error = self.estimate.error.hypot(assumed);
+        wary.freedom = freedom;
+        wary
+    }
+
+    /// The change per unit, when the new side handles `scale` times as many in a call.
+    pub fn per_unit(mut self, scale: f64) -> Self {
+        self.estimate.value -= scale.ln();
+        self.total.value -= scale.ln();
+        self
+    }
+
+    pub fn value(&self) -> f64 {
+        self.estimate.value
+    }
+
+    /// At 95%.
+    pub fn interval(&self) -> [f64; 2] {
+        [
+            self.value() - self.reported_margin(),
+            self.value() + self.reported_margin(),
+        ]
+    }
+
+    /// Whether it is larger than `size` by the test that repeated looks need.
+    pub fn surely_exceeds(&self, size: f64) -> bool {
+        self.value().abs() - self.margin(Z_EARLY) > size
+    }
+
+    /// Whether rare slow calls, which the typical change leaves out, may have added over `limit`.
+    pub fn may_hide(&self, limit: f64) -> bool {
+        !self.uneven && self.total.value + self.total.error > limit.max(SAME_TOTAL)
+    }
+
     pub fn is_suspect(&self) -> bool {
         self.suspect
     }
 
     fn margin(&self, z: f64) -> f64 {
-        student_t(z, 0.6 * self.pairs - 1.0) * self.estimate.error
+        student_t(z, self.freedom) * self.estimate.error
     }
 
     fn direction(&self) -> Verdict {
@@ -101,7 +174,7 @@ impl Change {
             return None;
         }
         let margin = self.margin(Z_EARLY);
-        if size - margin > SMALLEST_CHANGE {
+        if self.surely_exceeds(SMALLEST_CHANGE) {
             Some(self.report(self.direction()))
         } else if size + margin < SMALLEST_CHANGE {
             Some(self.report(Verdict::Same))
@@ -121,9 +194,7 @@ impl Change {
             || self.gap.abs() < SAME_TOTAL;
         let total_is_same =
             self.uneven || self.total.value.abs() + 2.0 * self.total.error < SAME_TOTAL;
-        self.report(if self.pairs < MIN_PAIRS as f64 {
-            Verdict::Unclear
-        } else if size > SMALLEST_CHANGE && size > margin && total_agrees {
+        self.report(if size > SMALLEST_CHANGE && size > margin && total_agrees {
             self.direction()
         } else if size + margin < SAME_TYPICAL && total_is_same {
             Verdict::Same
@@ -132,14 +203,26 @@ impl Change {
         })
     }
 
-    fn report(&self, verdict: Verdict) -> Comparison {
-        let margin = match self.pairs < 30.0 {
+    fn reported_margin(&self) -> f64 {
+        match self.pairs < 30.0 || self.freedom < 15.0 {
             true => self.margin(Z_95),
             false => REPORTED_ERRORS * self.estimate.error,
-        };
-        Comparison {
-            total_ratio: finite(self.total.value.exp()),
-            ..Comparison::from_log(verdict, self.estimate.value, margin)
         }
     }
+
+    pub fn report(&self, verdict: Verdict) -> Comparison {
+        Comparison {
+            total_ratio: finite(self.total.value.exp()),
+            ..Comparison::from_log(verdict, self.value(), self.reported_margin())
+        }
+    }
+}
+
+pub(super) fn is_close(ratio: f64) -> bool {
+    (0.67..1.5).contains(&ratio)
+}
+
+/// When both sides are lost in the harness's own cost, a small change is a change in that cost.
+pub(super) fn is_lost_at_floor(sides: [&CaseResult; 2], change: f64) -> bool {
+    sides.iter().all(|side| side.has(Flag::AtFloor)) && is_close(change.exp())
 }

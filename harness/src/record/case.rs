@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::stats::{GrowthModel, Interval, TwoSample, fit_growth};
+use super::{Comparison, Verdict};
+use crate::stats::{GrowthFit, Interval, fit_growth};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
@@ -36,6 +37,10 @@ pub struct CaseResult {
     pub allocs: Option<f64>,
     #[serde(serialize_with = "integer_if_whole")]
     pub alloc_bytes: Option<f64>,
+    /// The most memory that one call holds at once, above what it started with.
+    pub peak_bytes: Option<u64>,
+    /// The work in one call, as the workload counts it.
+    pub steps: Option<u64>,
     #[serde(default)]
     pub flags: Vec<Flag>,
     #[serde(serialize_with = "integer_if_whole")]
@@ -86,6 +91,17 @@ impl CaseResult {
         self.flags.contains(&flag)
     }
 
+    /// The steps, if two counts of them agreed.
+    pub fn exact_steps(&self) -> Option<u64> {
+        self.steps.filter(|_| !self.has(Flag::InexactSteps))
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.comparison
+            .as_ref()
+            .map(|comparison| comparison.verdict)
+    }
+
     pub fn is_regression(&self) -> bool {
         self.comparison
             .as_ref()
@@ -116,6 +132,7 @@ pub enum Flag {
     FewSamples,
     Blocking,
     FirstCallSlow,
+    InexactSteps,
 }
 
 impl Flag {
@@ -129,13 +146,17 @@ impl Flag {
             Self::FirstCallSlow => {
                 "the first call was much slower; if it changes its data, make that afresh with `input`"
             }
+            Self::InexactSteps => {
+                "two calls took different steps, as when a body keeps state or reads the clock, so time decides alone"
+            }
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Growth {
-    pub model: GrowthModel,
+    /// What stands inside `O(…)`.
+    pub model: String,
     pub r2: Option<f64>,
 }
 
@@ -148,69 +169,34 @@ pub struct Reference {
     pub drift: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Baseline,
-    Faster,
-    Slower,
-    Same,
-    Unclear,
-    /// The old side has no such case.
-    Added,
+/// How one series grows with its size.
+pub struct GrowthCurve {
+    /// Each size with its steps, or else with its time.
+    pub points: Vec<(f64, f64)>,
+    pub is_by_steps: bool,
+    pub fit: GrowthFit,
 }
 
-/// How a case stands to the one it was compared with.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Comparison {
-    pub ratio: Option<f64>,
-    pub ratio_ci: Option<Interval>,
-    pub verdict: Verdict,
-    /// The ratio of total times, which also sees rare slow calls.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub total_ratio: Option<f64>,
-    /// The old side's figure per call, in the run's metric.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub before: Option<f64>,
-    /// Whether the gate failed the case; `None` without a gate.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub regression: Option<bool>,
-    #[serde(flatten)]
-    pub tests: Option<TwoSample>,
-}
-
-impl Comparison {
-    /// A verdict with no figures.
-    pub fn bare(verdict: Verdict) -> Self {
-        Self {
-            ratio: None,
-            ratio_ci: None,
-            verdict,
-            total_ratio: None,
-            before: None,
-            regression: None,
-            tests: None,
-        }
-    }
-
-    pub fn exact(verdict: Verdict, ratio: f64) -> Self {
-        Self {
-            ratio: Some(ratio),
-            ratio_ci: Some([ratio; 2]),
-            ..Self::bare(verdict)
-        }
-    }
-
-    /// From a logarithmic change and the half-width of its interval.
-    pub fn from_log(verdict: Verdict, change: f64, margin: f64) -> Self {
-        let ratio = |log: f64| crate::stats::finite(log.exp());
-        Self {
-            ratio: ratio(change),
-            ratio_ci: ratio(change - margin)
-                .zip(ratio(change + margin))
-                .map(Into::into),
-            ..Self::bare(verdict)
-        }
+impl GrowthCurve {
+    /// Steps have no noise, so they are used unless they are not exact or miss time spent waiting.
+    pub fn of<'r>(series: impl Iterator<Item = &'r CaseResult>) -> Option<Self> {
+        let measured: Vec<_> = series.filter(|case| case.median.is_some()).collect();
+        let is_by_steps = measured.iter().all(|case| case.exact_steps().is_some())
+            && !measured.iter().all(|case| case.has(Flag::Blocking));
+        let cost = |case: &CaseResult| match is_by_steps {
+            true => case.steps.map(|steps| steps as f64),
+            false => case.median.filter(|_| !case.has(Flag::AtFloor)),
+        };
+        let points: Vec<_> = measured
+            .iter()
+            .filter_map(|case| case.size.zip(cost(case)))
+            .collect();
+        let fit = fit_growth(&points, is_by_steps)?;
+        Some(Self {
+            points,
+            is_by_steps,
+            fit,
+        })
     }
 }
 
@@ -224,14 +210,12 @@ pub fn add_growth(results: &mut [CaseResult]) {
             .push(result);
     }
     for series in members.into_values() {
-        let points: Vec<_> = series
-            .iter()
-            .filter_map(|case| case.size.zip(case.median))
-            .collect();
-        let growth = fit_growth(&points).map(|fit| Growth {
-            model: fit.model,
-            r2: fit.r2,
+        let growth = GrowthCurve::of(series.iter().map(|case| &**case)).map(|curve| Growth {
+            model: curve.fit.model(),
+            r2: curve.fit.r2,
         });
-        series.into_iter().for_each(|result| result.growth = growth);
+        series
+            .into_iter()
+            .for_each(|result| result.growth = growth.clone());
     }
 }

@@ -23,6 +23,12 @@ pub struct Environment {
     pub timestamp: u64,
     /// A smoke run, unfit to be a baseline.
     pub quick: bool,
+    /// The version of the definition of a step. Counts compare only within one version.
+    pub steps_version: Option<u32>,
+    /// What the suite's random numbers started from.
+    pub seed: Option<u64>,
+    /// The commit that the suite's repository was at.
+    pub commit: Option<String>,
 }
 
 impl Environment {
@@ -50,7 +56,7 @@ impl Environment {
             timestamp: SystemTime::UNIX_EPOCH
                 .elapsed()
                 .map_or(0, |since| since.as_secs()),
-            quick: false,
+            ..Self::default()
         }
     }
 

@@ -1,22 +1,34 @@
-//! The one record that measuring produces and every report reads. Its JSON form is schema 1.
+//! The one record that measuring produces and every report reads. Its JSON form is the saved run.
 
 mod case;
+mod comparison;
 mod environment;
+mod merge;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use case::{CaseResult, Comparison, Flag, Growth, Reference, Status, Verdict, add_growth};
+pub use case::{CaseResult, Flag, Growth, GrowthCurve, Reference, Status, add_growth};
+pub use comparison::{Comparison, Unit, Verdict};
 pub use environment::Environment;
+pub use merge::{Part, Shard};
 
 /// The version of the saved form that this build writes, and the newest that it reads.
-pub const SCHEMA: u64 = 1;
+pub const SCHEMA: u64 = 2;
 
 /// Results, with the machine they came from and what they were compared with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub schema: u64,
+    /// The run was stopped before its end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
+    /// What was running when it was stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub running: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Part>,
     pub environment: Environment,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Basis>,
@@ -28,12 +40,17 @@ pub struct Run {
 pub struct Basis {
     /// The revision, folder or file.
     pub against: String,
+    /// The old side's commit, where it is known.
+    pub commit: Option<String>,
     /// Whether old and new were measured together, rather than read from a saved run.
     pub interleaved: bool,
     #[serde(flatten)]
     pub gate: Gate,
     /// Cases that only the old side has.
     pub removed: Vec<String>,
+    /// The git-ignored files of the work tree that the old side used.
+    #[serde(default)]
+    pub shared_files: Vec<String>,
 }
 
 /// The figure that is compared, and how much of a rise fails the run.
@@ -42,6 +59,9 @@ pub struct Gate {
     pub metric: Metric,
     /// A fraction: 0.05 is 5%.
     pub fail_above: Option<f64>,
+    /// A case that is removed or not compared fails the run too.
+    #[serde(default)]
+    pub fail_on_missing: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,11 +72,13 @@ pub enum Metric {
     Cpu,
     Allocs,
     AllocBytes,
+    PeakBytes,
+    Steps,
 }
 
 impl Metric {
     pub fn is_count(self) -> bool {
-        matches!(self, Self::Allocs | Self::AllocBytes)
+        !matches!(self, Self::Time | Self::Cpu)
     }
 
     /// The figure per call.
@@ -66,6 +88,8 @@ impl Metric {
             Self::Cpu => result.cpu,
             Self::Allocs => result.allocs,
             Self::AllocBytes => result.alloc_bytes,
+            Self::PeakBytes => result.peak_bytes.map(|bytes| bytes as f64),
+            Self::Steps => result.steps.map(|steps| steps as f64),
         }
     }
 }
@@ -92,13 +116,16 @@ macro_rules! named_as_in_json {
 }
 pub(crate) use named_as_in_json;
 
-named_as_in_json!(Metric, Flag, Status, Verdict);
+named_as_in_json!(Metric, Flag, Status, Verdict, Unit);
 
 impl Run {
     /// A run made on this machine, now.
     pub fn new(results: Vec<CaseResult>) -> Self {
         Self {
             schema: SCHEMA,
+            partial: false,
+            running: None,
+            shard: None,
             environment: Environment::detect(),
             comparison: None,
             results,
@@ -116,14 +143,18 @@ impl Run {
             format!("the saved run {problem} ({error})")
         })?;
         match json["schema"].as_u64() {
-            Some(SCHEMA) => serde_json::from_str(text)
-                .map_err(|error| format!("the saved run is damaged: {error}")),
+            // Schema 2 only added keys and values to schema 1.
+            Some(1..=SCHEMA) => match serde_json::from_str(text) {
+                Ok(run) => Ok(Self {
+                    schema: SCHEMA,
+                    ..run
+                }),
+                Err(error) => Err(format!("the saved run is damaged: {error}")),
+            },
             Some(newer) if newer > SCHEMA => Err(format!(
-                "the saved run has schema {newer}, and this version reads only schema {SCHEMA}: upgrade kiwi"
+                "the saved run has schema {newer}, and this version reads only up to schema {SCHEMA}: upgrade kiwi"
             )),
-            _ => Err(format!(
-                "this is not a saved run: it lacks \"schema\": {SCHEMA}"
-            )),
+            _ => Err("this is not a saved run: it lacks a \"schema\"".into()),
         }
     }
 
@@ -131,33 +162,6 @@ impl Run {
         let text = crate::input::read_file(path).map_err(|error| error.to_string());
         text.and_then(|text| Self::from_json(&text))
             .map_err(|problem| format!("{}: {problem}", path.display()))
-    }
-
-    /// Appends the results of another run, such as another shard of the same suite.
-    pub fn merge(&mut self, other: Self) -> Result<(), String> {
-        let known: std::collections::HashSet<_> = self.results.iter().map(CaseResult::id).collect();
-        let is_repeat = |result: &&CaseResult| known.contains(&result.id());
-        let mut repeats = other.results.iter().filter(is_repeat);
-        if let Some(repeat) = repeats.find(|result| result.status == Status::Ok) {
-            return Err(format!("{} is in more than one of the runs", repeat.id()));
-        }
-        match (&mut self.comparison, other.comparison) {
-            (Some(ours), Some(theirs)) if ours.gate == theirs.gate => {
-                ours.removed.extend(theirs.removed);
-                ours.removed.sort();
-                ours.removed.dedup();
-            }
-            (Some(_), Some(_)) => return Err("the runs used different metrics or limits".into()),
-            (ours, theirs) => *ours = ours.take().or(theirs),
-        }
-        self.environment.quick |= other.environment.quick;
-        // A file that fails to load does so in every shard.
-        let added = other
-            .results
-            .into_iter()
-            .filter(|result| !known.contains(&result.id()));
-        self.results.extend(added);
-        Ok(())
     }
 
     pub fn count(&self, status: Status) -> usize {
@@ -171,9 +175,51 @@ impl Run {
         self.results.iter().filter(|result| result.is_regression())
     }
 
-    /// Whether no case failed or regressed.
+    pub fn count_verdicts(&self, verdict: Verdict) -> usize {
+        let results = self.results.iter();
+        results
+            .filter(|result| result.verdict() == Some(verdict))
+            .count()
+    }
+
+    /// The cases that got a verdict from the figures of both sides, clear or not.
+    pub fn compared(&self) -> usize {
+        let verdicts = [
+            Verdict::Faster,
+            Verdict::Slower,
+            Verdict::Same,
+            Verdict::Unclear,
+        ];
+        verdicts
+            .map(|verdict| self.count_verdicts(verdict))
+            .iter()
+            .sum()
+    }
+
+    /// The cases that are removed or not compared, if the gate fails those.
+    pub fn missing(&self) -> usize {
+        let basis = self
+            .comparison
+            .as_ref()
+            .filter(|basis| basis.gate.fail_on_missing);
+        basis.map_or(0, |basis| {
+            basis.removed.len() + self.count_verdicts(Verdict::NotCompared)
+        })
+    }
+
+    /// Whether the run is whole, and no case failed, regressed or is missing.
     pub fn passed(&self) -> bool {
-        self.count(Status::Failed) == 0 && self.regressions().next().is_none()
+        !self.partial
+            && self.count(Status::Failed) + self.regressions().count() + self.missing() == 0
+    }
+
+    /// Whether it has a gate, but the two sides have no case in common.
+    pub fn has_idle_gate(&self) -> bool {
+        let is_gated = self
+            .comparison
+            .as_ref()
+            .is_some_and(|basis| basis.gate.fail_above.is_some());
+        is_gated && self.compared() + self.count_verdicts(Verdict::NotCompared) == 0
     }
 
     pub fn metric(&self) -> Metric {

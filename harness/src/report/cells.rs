@@ -30,7 +30,7 @@ fn shown(value: Option<f64>, show: impl Fn(f64) -> String) -> Figure {
     value.map(|value| (value, show(value)))
 }
 
-static ALONE: [Column; 8] = [
+static ALONE: [Column; 10] = [
     column("median", |result, _| shown(result.median, human)),
     column("95% CI", |result, _| {
         result
@@ -41,7 +41,9 @@ static ALONE: [Column; 8] = [
     column("p99", |result, _| shown(result.p99, human)),
     column("ops/s", |result, _| shown(result.ops_per_sec, units::rate)),
     column("throughput", throughput),
+    column("steps", steps),
     column("allocated", allocated),
+    column("peak", peak),
     column("samples", |result, _| {
         let batch = result.batch?;
         shown(Some(result.sample_count() as f64), |count| {
@@ -50,7 +52,7 @@ static ALONE: [Column; 8] = [
     }),
 ];
 
-static COMPARED: [Column; 8] = [
+static COMPARED: [Column; 9] = [
     column("before", |result, metric| {
         shown(result.comparison.as_ref()?.before, |value| {
             units::in_metric(metric, value)
@@ -64,7 +66,11 @@ static COMPARED: [Column; 8] = [
         shown(value, |value| units::in_metric(metric, value))
     }),
     column("change", |result, _| {
-        shown(judged(result)?.ratio, units::change)
+        let comparison = judged(result)?;
+        shown(comparison.ratio, |ratio| match comparison.unit {
+            Some(unit) => format!("{} {unit}", units::change(ratio)),
+            None => units::change(ratio),
+        })
     }),
     column("95% CI", |result, metric| {
         let [low, high] = judged(result)?.ratio_ci.filter(|_| !metric.is_count())?;
@@ -75,6 +81,9 @@ static COMPARED: [Column; 8] = [
     }),
     column("in total", |result, _| {
         shown(judged(result)?.total_ratio, units::change)
+    }),
+    column("steps", |result, metric| {
+        steps(result, metric).filter(|_| metric != Metric::Steps)
     }),
     column("throughput", throughput),
     column("allocated", allocated),
@@ -93,7 +102,7 @@ pub(super) fn is_compared(results: &[CaseResult]) -> bool {
 
 /// The columns that have something to show for `results`.
 pub(super) fn columns(results: &[CaseResult], metric: Metric) -> Vec<&'static Column> {
-    let all = if is_compared(results) {
+    let all: &[Column] = if is_compared(results) {
         &COMPARED
     } else {
         &ALONE
@@ -104,6 +113,27 @@ pub(super) fn columns(results: &[CaseResult], metric: Metric) -> Vec<&'static Co
             .any(|result| (column.figure)(result, metric).is_some())
     };
     all.iter().filter(is_used).collect()
+}
+
+/// The count, and how it has changed if it has.
+fn steps(result: &CaseResult, _: Metric) -> Figure {
+    let about = if result.exact_steps().is_some() {
+        ""
+    } else {
+        "~"
+    };
+    let change = match judged(result).and_then(|comparison| comparison.steps_ratio) {
+        Some(1.0) => " (equal)".into(),
+        Some(ratio) => format!(" ({})", units::change(ratio)),
+        None => String::new(),
+    };
+    shown(Metric::Steps.of(result), |count| {
+        format!("{about}{count}{change}")
+    })
+}
+
+fn peak(result: &CaseResult, _: Metric) -> Figure {
+    shown(Metric::PeakBytes.of(result), units::bytes)
 }
 
 fn allocated(result: &CaseResult, _: Metric) -> Figure {
@@ -137,11 +167,7 @@ pub(super) enum Tone {
 
 /// A case's status or verdict in a word or two; empty if it has neither.
 pub(super) fn outcome(result: &CaseResult, metric: Metric) -> (String, Tone) {
-    let verdict = result
-        .comparison
-        .as_ref()
-        .map(|comparison| comparison.verdict);
-    let (word, tone) = match (result.status, verdict) {
+    let (word, tone) = match (result.status, result.verdict()) {
         (Status::Failed, _) => ("FAIL".into(), Tone::Bad),
         (Status::Skipped, _) => ("SKIP".into(), Tone::Doubtful),
         (_, None) => (String::new(), Tone::Plain),
@@ -150,6 +176,7 @@ pub(super) fn outcome(result: &CaseResult, metric: Metric) -> (String, Tone) {
         (_, Some(verdict @ Verdict::Slower)) => (verdict.to_string(), Tone::Bad),
         (_, Some(verdict @ Verdict::Faster)) => (verdict.to_string(), Tone::Good),
         (_, Some(verdict @ Verdict::Unclear)) => (verdict.to_string(), Tone::Doubtful),
+        (_, Some(Verdict::NotCompared)) => ("not compared".into(), Tone::Doubtful),
         (_, Some(verdict)) => (verdict.to_string(), Tone::Plain),
     };
     (
@@ -162,17 +189,18 @@ pub(super) fn outcome(result: &CaseResult, metric: Metric) -> (String, Tone) {
     )
 }
 
-/// The error, or else the flags.
+/// The error, or else the notes on the verdict and the flags.
 pub(super) fn remarks(result: &CaseResult) -> String {
-    let flags = || {
-        result
-            .flags
-            .iter()
-            .map(Flag::to_string)
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    result.error.clone().unwrap_or_else(flags)
+    let notes = result
+        .comparison
+        .iter()
+        .flat_map(|comparison| comparison.notes.clone());
+    let flags: Vec<_> = result.flags.iter().map(Flag::to_string).collect();
+    let parts = notes.chain((!flags.is_empty()).then(|| flags.join(", ")));
+    result
+        .error
+        .clone()
+        .unwrap_or_else(|| parts.collect::<Vec<_>>().join("; "))
 }
 
 /// Consecutive results of one file.

@@ -22,7 +22,7 @@ pub(super) fn json(run: &Run) -> String {
 }
 
 /// Each column's title, and where its value is in a result's JSON.
-const CSV_COLUMNS: [(&str, &str); 29] = [
+const CSV_COLUMNS: [(&str, &str); 34] = [
     ("file", "/file"),
     ("name", "/name"),
     ("status", "/status"),
@@ -52,11 +52,21 @@ const CSV_COLUMNS: [(&str, &str); 29] = [
     ("regression", "/regression"),
     ("flags", "/flags"),
     ("error", "/error"),
+    ("steps", "/steps"),
+    ("steps_ratio", "/steps_ratio"),
+    ("peak_bytes", "/peak_bytes"),
+    ("unit", "/unit"),
+    ("notes", "/notes"),
 ];
 
 pub(super) fn csv(run: &Run) -> String {
     let row = |result: &CaseResult| {
-        let result = json!(result);
+        let notes = result
+            .comparison
+            .as_ref()
+            .map(|comparison| comparison.notes.join("; "));
+        let mut result = json!(result);
+        result["notes"] = json!(notes);
         CSV_COLUMNS.map(|(_, pointer)| result.pointer(pointer).map(csv_cell).unwrap_or_default())
     };
     let titles = CSV_COLUMNS.map(|(title, _)| title.to_owned());
@@ -98,7 +108,11 @@ pub(super) fn bencher(run: &Run) -> String {
             .map(|ms| ms * NANOS_PER_MS);
         let latency =
             json!({ "value": median * NANOS_PER_MS, "lower_value": low, "upper_value": high });
-        cases.insert(result.id(), json!({ "latency": latency }));
+        let mut measures = json!({ "latency": latency });
+        if let Some(steps) = result.steps {
+            measures["steps"] = json!({ "value": steps });
+        }
+        cases.insert(result.id(), measures);
     }
     format!("{:#}\n", Value::Object(cases))
 }

@@ -22,7 +22,7 @@ pub use output::Output;
 pub use profile::{collapsed_stacks, profile_table};
 pub use table::printable;
 pub use text::{describe_text, one_line, ranking};
-pub use units::human;
+pub use units::{human, percent};
 
 use crate::record::Run;
 

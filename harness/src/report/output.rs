@@ -25,6 +25,22 @@ impl Output {
         Ok(output)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.target
+    }
+
+    /// Where a run that was cut short goes instead: `out.partial.json` for `out.json`.
+    pub fn partial_path(&self) -> PathBuf {
+        match self.shown.extension() {
+            _ if self.is_stream() => self.shown.clone(),
+            Some(extension) => self
+                .shown
+                .with_extension("partial")
+                .with_added_extension(extension),
+            None => self.shown.with_added_extension("partial"),
+        }
+    }
+
     pub fn is_same_file(&self, other: &Path) -> bool {
         // Opening a pipe to learn what it is would wait for its other end.
         !self.is_stream()

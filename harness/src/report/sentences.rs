@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::cells::is_compared;
 use super::units::{self, human, plural};
-use crate::record::{CaseResult, Flag, Run, Status};
+use crate::record::{CaseResult, Flag, Run, Status, Verdict};
 use crate::stats::{finite, median};
 
 /// The build and the machine, in one line.
@@ -24,6 +24,11 @@ pub(super) fn heading(run: &Run) -> String {
     if let Some(overhead) = finite(median(&mut overheads)) {
         parts.push(format!("{} overhead per call subtracted", human(overhead)));
     }
+    parts.extend(
+        run.shard
+            .as_ref()
+            .map(|part| format!("shard {}", part.shard)),
+    );
     if machine.quick {
         parts.push("quick run: a smoke test, not a measurement".into());
     }
@@ -48,7 +53,7 @@ pub(super) fn basis(run: &Run) -> Option<String> {
     Some(line)
 }
 
-/// `2 measured, 1 failed, 1 skipped`.
+/// `2 measured, 1 failed, 0 regressions; 2 compared, 0 not compared, 1 unclear`.
 pub(super) fn totals(run: &Run) -> String {
     let mut parts = vec![format!("{} measured", run.count(Status::Ok))];
     for status in [Status::Failed, Status::Skipped] {
@@ -56,14 +61,36 @@ pub(super) fn totals(run: &Run) -> String {
             parts.push(format!("{} {status}", run.count(status)));
         }
     }
-    if run
-        .comparison
-        .as_ref()
-        .is_some_and(|basis| basis.gate.fail_above.is_some())
-    {
-        parts.push(plural(run.regressions().count(), "regression"));
+    let gate = run.comparison.as_ref().map(|basis| basis.gate);
+    let regressions = run.regressions().count();
+    if regressions > 0 || gate.is_some_and(|gate| gate.fail_above.is_some()) {
+        parts.push(plural(regressions, "regression"));
     }
-    parts.join(", ")
+    if run.missing() > 0 {
+        parts.push(format!("{} missing", run.missing()));
+    }
+    let mut line = parts.join(", ");
+    if let Some(basis) = &run.comparison {
+        let [not_compared, unclear, added] =
+            [Verdict::NotCompared, Verdict::Unclear, Verdict::Added]
+                .map(|verdict| run.count_verdicts(verdict));
+        line += &format!(
+            "; {} compared, {not_compared} not compared, {unclear} unclear",
+            run.compared()
+        );
+        let changes = [(added, "added"), (basis.removed.len(), "removed")];
+        line.extend(
+            changes
+                .iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, word)| format!(", {count} {word}")),
+        );
+    }
+    match (run.partial, &run.running) {
+        (true, Some(running)) => format!("PARTIAL RUN, interrupted in {running}: {line}"),
+        (true, None) => format!("PARTIAL RUN, interrupted: {line}"),
+        _ => line,
+    }
 }
 
 /// What each flag in `results` means.
@@ -84,7 +111,7 @@ pub(super) fn notes(run: &Run) -> Vec<String> {
     let mut notes = Vec::new();
     let mut seen = BTreeSet::new();
     for result in &run.results {
-        if let Some((series, growth)) = result.series.as_ref().zip(result.growth)
+        if let Some((series, growth)) = result.series.as_ref().zip(result.growth.as_ref())
             && seen.insert((&result.file, series))
         {
             let fit = growth
@@ -95,13 +122,15 @@ pub(super) fn notes(run: &Run) -> Vec<String> {
     }
     let removed = run.comparison.iter().flat_map(|basis| &basis.removed);
     notes.extend(removed.map(|id| format!("removed: {id}")));
+    let shared = run.comparison.iter().flat_map(|basis| &basis.shared_files);
+    notes.extend(shared.map(|path| format!("git-ignored, and used by the old side too: {path}")));
     notes.extend(advice(&run.results));
     if run
         .comparison
         .as_ref()
         .is_some_and(|basis| !basis.interleaved && !basis.gate.metric.is_count())
     {
-        notes.push("Changes allow for the machine's speed and for drift between runs. Only --against can show that code is the same to 1%.".into());
+        notes.push("Changes in time allow for the machine's speed and for drift between runs. Only --against can show that the time is the same to 1%.".into());
     } else if !is_compared(&run.results)
         && run.results.iter().any(|result| result.overhead.is_some())
     {

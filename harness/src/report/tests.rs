@@ -30,7 +30,7 @@ fn plain(run: &Run, format: Format) -> String {
 }
 
 #[test]
-fn the_sample_of_schema_1_reads_and_writes_back_unchanged() {
+fn the_sample_reads_and_writes_back_unchanged() {
     let run = Run::from_json(SAMPLE).unwrap();
     let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
     assert_eq!(parse(&plain(&run, Format::Json)), parse(SAMPLE));
@@ -44,7 +44,7 @@ fn the_sample_of_schema_1_reads_and_writes_back_unchanged() {
 fn other_files_are_refused_with_a_cause() {
     let refusal = |text: &str| Run::from_json(text).unwrap_err();
     assert!(refusal(&SAMPLE[..200]).contains("truncated"));
-    assert!(refusal(&SAMPLE.replace("\"schema\": 1", "\"schema\": 2")).contains("schema 2"));
+    assert!(refusal(&SAMPLE.replace("\"schema\": 2", "\"schema\": 3")).contains("schema 3"));
     assert!(refusal("[1]").contains("not a saved run"));
 }
 

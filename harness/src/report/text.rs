@@ -134,22 +134,32 @@ fn sentence(result: &CaseResult, first: &CaseResult) -> Option<String> {
         Verdict::Unclear => {
             format!("{name} against {baseline} is unclear: no difference shown, and none ruled out")
         }
-        Verdict::Baseline | Verdict::Added => return None,
+        Verdict::Baseline | Verdict::Added | Verdict::NotCompared => return None,
     };
     if let Some(tests) = comparison.tests {
-        let p = match tests.mann_whitney_p {
-            ..0.001 => "< 0.001".into(),
-            p => format!("= {p:.3}"),
+        let shown = |p: f64| {
+            if p < 0.001 {
+                "< 0.001".into()
+            } else {
+                format!("= {p:.3}")
+            }
         };
-        line += &format!(
-            " (Mann-Whitney p {p}, Cliff's delta {:.2})",
-            tests.cliffs_delta
-        );
+        line += &match tests.welch_p.filter(|_| comparison.total_ratio.is_some()) {
+            Some(p) => format!(
+                " in the mean, which the median does not show (Welch p {})",
+                shown(p)
+            ),
+            None => format!(
+                " (Mann-Whitney p {}, Cliff's delta {:.2})",
+                shown(tests.mann_whitney_p),
+                tests.cliffs_delta
+            ),
+        };
     }
     Some(line + ".")
 }
 
-/// `212 ns a call (209 - 218 ns), 4.72M ops/s, 1.56 KiB in 1 allocation`.
+/// `212 ns a call (209 - 218 ns), 4.72M ops/s, 104 steps, 1.56 KiB in 1 allocation`.
 pub fn one_line(result: &CaseResult) -> String {
     let Some(median) = result.median else {
         return printable(&format!("{}: {}", result.status, cells::remarks(result)));
@@ -167,6 +177,7 @@ pub fn one_line(result: &CaseResult) -> String {
             .ops_per_sec
             .map(|rate| format!("{} ops/s", units::rate(rate))),
     );
+    parts.extend(result.steps.map(|steps| plural(steps, "step")));
     parts.extend(
         result
             .allocs
@@ -182,9 +193,8 @@ pub fn one_line(result: &CaseResult) -> String {
     );
     parts.extend(
         result
-            .comparison
-            .as_ref()
-            .map(|comparison| comparison.verdict.to_string()),
+            .verdict()
+            .map(|_| cells::outcome(result, Metric::Time).0),
     );
     parts.extend(result.flags.iter().map(ToString::to_string));
     parts.join(", ")

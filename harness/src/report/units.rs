@@ -67,8 +67,8 @@ pub(super) fn amount(value: f64) -> String {
 pub(super) fn in_metric(metric: Metric, value: f64) -> String {
     match metric {
         Metric::Time | Metric::Cpu => human(value),
-        Metric::Allocs => amount(value),
-        Metric::AllocBytes => bytes(value),
+        Metric::Allocs | Metric::Steps => amount(value),
+        Metric::AllocBytes | Metric::PeakBytes => bytes(value),
     }
 }
 
@@ -81,7 +81,7 @@ pub(super) fn change(ratio: f64) -> String {
     }
 }
 
-pub(super) fn percent(fraction: f64) -> String {
+pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", fraction * 100.0)
 }
 

@@ -9,7 +9,7 @@ mod summary;
 mod two_sample;
 
 pub use bins::Bins;
-pub use growth::{GrowthFit, GrowthModel, fit_growth};
+pub use growth::{GrowthFit, fit_growth};
 pub use intervals::{
     Estimate, Interval, Z_95, block_error, blocks, median_interval, quantile_ranks, student_t,
     trimmed_mean,

@@ -4,10 +4,10 @@ use maud::{Markup, html};
 
 use super::plot::{Axis, Plot};
 use super::run::tone_class;
-use crate::record::{CaseResult, Run};
+use crate::record::{CaseResult, GrowthCurve, Run};
 use crate::report::cells;
 use crate::report::units::{self, human};
-use crate::stats::{Bins, fit_growth};
+use crate::stats::Bins;
 
 /// More dots than this in one chart only slow the page down.
 const MAX_DOTS: usize = 400;
@@ -85,27 +85,34 @@ pub(super) fn over_time(result: &CaseResult) -> Option<Markup> {
 }
 
 pub(super) fn growth(series: &[CaseResult]) -> Option<Markup> {
-    let points: Vec<(f64, f64)> = series
-        .iter()
-        .filter_map(|case| case.size.zip(case.median))
-        .collect();
-    let fit = fit_growth(&points)?;
-    let (sizes, times): (Vec<f64>, Vec<f64>) = points.iter().copied().unzip();
+    let GrowthCurve {
+        points,
+        is_by_steps,
+        fit,
+    } = GrowthCurve::of(series.iter())?;
+    let (sizes, costs): (Vec<f64>, Vec<f64>) = points.iter().copied().unzip();
     let plot = Plot {
         across: Axis::spanning("size n", &sizes, |size| {
             units::amount((size * 1e6).round() / 1e6)
         }),
-        up: Axis::spanning("time per call", &times, human),
+        up: match is_by_steps {
+            true => Axis::spanning("steps per call", &costs, units::rate),
+            false => Axis::spanning("time per call", &costs, human),
+        },
     };
     let along = (0..=40).map(|step| plot.across.value_at(f64::from(step) / 40.0));
-    let curve = along.map(|size| (size, fit.time_at(size)));
+    let curve = along.map(|size| (size, fit.cost_at(size)));
     let marks = html! {
-        path.guide d=(plot.line(curve.filter(|(_, time)| (0.001..0.999).contains(&plot.up.share(*time))))) {}
+        path.guide d=(plot.line(curve.filter(|(_, cost)| (0.001..0.999).contains(&plot.up.share(*cost))))) {}
         path.dots.large d=(plot.dots(points.iter().copied())) {}
     };
     let quality = fit.r2.map_or(String::new(), |r2| format!(", r² {r2:.3}"));
     Some(plot.draw(
-        &format!("{}: O({}){quality}", series[0].series.as_ref()?, fit.model),
+        &format!(
+            "{}: O({}){quality}",
+            series[0].series.as_ref()?,
+            fit.model()
+        ),
         &marks,
     ))
 }

@@ -1,10 +1,11 @@
 //! One thing to measure, and how `over` turns a lambda into several of them.
 
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use kiwi_harness::record::{CaseResult, Status};
 use kiwi_lang::value::{Map, Table};
-use kiwi_lang::{Interp, Result, Value};
+use kiwi_lang::{Interp, Result, Value, View};
 
 use super::options::{Amount, Options, positive};
 use super::{invalid, wrong_type};
@@ -95,23 +96,19 @@ pub fn expand(
         .filter(is_numeric)
         .max_by_key(|&axis| axes[axis].len());
 
+    let axis_labels = axes
+        .iter()
+        .map(|axis| labels(interp, axis))
+        .collect::<Result<Vec<_>>>()?;
     let mut cases = Vec::with_capacity(count);
-    let mut names = std::collections::HashMap::<String, usize>::new();
     for index in 0..count {
         let values = cell(&axes, index);
-        let mut labels = vec![name.to_owned()];
-        for value in &values {
-            labels.push(label(interp, value)?);
-        }
+        let mut labels = cell(&axis_labels, index);
+        labels.insert(0, name.to_owned());
         let mut case = Case {
             name: labels.join("/"),
             ..plain.clone()
         };
-        let repeats = names.entry(case.name.clone()).or_default();
-        *repeats += 1;
-        if *repeats > 1 {
-            case.name += &format!(" #{repeats}");
-        }
         if let Some(axis) = sized {
             labels.remove(axis + 1);
             case.place = size_of_value(&values[axis]).map(|size| (labels.join("/"), size));
@@ -144,10 +141,10 @@ fn axes(over: &Value, grid: Option<&Map>) -> Result<Vec<Vec<Value>>> {
 }
 
 /// The values of one cell. The last axis varies fastest.
-fn cell(axes: &[Vec<Value>], mut index: usize) -> Vec<Value> {
-    let mut values = vec![Value::NULL; axes.len()];
-    for (value, axis) in values.iter_mut().zip(axes).rev() {
-        *value = axis[index % axis.len()].clone();
+fn cell<T: Clone>(axes: &[Vec<T>], mut index: usize) -> Vec<T> {
+    let mut values = Vec::new();
+    for axis in axes.iter().rev() {
+        values.insert(0, axis[index % axis.len()].clone());
         index /= axis.len();
     }
     values
@@ -165,15 +162,76 @@ fn size_of_value(value: &Value) -> Option<f64> {
     value.as_number().filter(|number| number.is_finite())
 }
 
-/// A value as part of a name: a function by its name, and a long value cut short.
-fn label(interp: &mut Interp, value: &Value) -> Result<String> {
+/// The values of an axis as parts of names. A label follows from its whole value and not from its
+/// position, so that two runs pair the same values. Only equal values are numbered.
+fn labels(interp: &mut Interp, axis: &[Value]) -> Result<Vec<String>> {
     const LONGEST: usize = 60;
-    let mut text = match value.signature().and_then(|signature| signature.name) {
-        Some(name) => name,
-        None => interp.display(value)?,
-    };
-    if let Some((end, _)) = text.char_indices().nth(LONGEST) {
-        text.replace_range(end.., "…");
+    let mut marked = Vec::new();
+    let mut marks = HashMap::<String, HashSet<u32>>::new();
+    for value in axis {
+        let name = value.signature().and_then(|signature| signature.name);
+        let text = name.map_or_else(|| interp.display(value), Ok)?;
+        let mut checksum = crc32fast::Hasher::new();
+        checksum.update(text.as_bytes());
+        add_unshown(interp, value, &mut checksum, &mut 1_000)?;
+        let mark = checksum.finalize();
+        marks.entry(text.clone()).or_default().insert(mark);
+        marked.push((text, mark));
     }
-    Ok(text)
+    let mut repeats = HashMap::<String, usize>::new();
+    let label = |(text, mark): (String, u32)| {
+        let label = match text.char_indices().nth(LONGEST) {
+            Some((end, _)) => format!("{}…{mark:08x}", &text[..end]),
+            None if marks[&text].len() > 1 => format!("{text}~{mark:08x}"),
+            None => text,
+        };
+        let repeat = repeats.entry(label.clone()).or_default();
+        *repeat += 1;
+        if *repeat > 1 {
+            format!("{label} #{repeat}")
+        } else {
+            label
+        }
+    };
+    Ok(marked.into_iter().map(label).collect())
+}
+
+/// Adds what printing leaves out: a value's type, a lambda's source and an object's fields. It looks
+/// into a `budget` of values, which also ends a cycle.
+fn add_unshown(
+    interp: &mut Interp,
+    value: &Value,
+    checksum: &mut crc32fast::Hasher,
+    budget: &mut usize,
+) -> Result<()> {
+    checksum.update(value.kind().name().as_bytes());
+    checksum.update(source_of(value).unwrap_or_default().as_bytes());
+    let parts = match value.view() {
+        View::List(list) => list.iter().take(*budget).collect(),
+        View::Map(map) => map.iter().take(*budget).map(|(_, part)| part).collect(),
+        View::Object(object) => object.values(),
+        View::Str(_) | View::Int(_) | View::Float(_) | View::Bool(_) => {
+            checksum.update(interp.display(value)?.as_bytes());
+            Vec::new()
+        }
+        _ => Vec::new(),
+    };
+    for part in parts {
+        let Some(left) = budget.checked_sub(1) else {
+            break;
+        };
+        *budget = left;
+        add_unshown(interp, &part, checksum, budget)?;
+    }
+    Ok(())
+}
+
+/// The text of a function that is written in Kiwi, however it is spaced.
+pub fn source_of(function: &Value) -> Option<String> {
+    let place = function.signature()?.location?;
+    let text = place
+        .source
+        .text
+        .get(place.span.start as usize..place.span.end as usize)?;
+    Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
 }

@@ -1,17 +1,27 @@
 //! The `bench` package: the only bridge between Kiwi's values and the harness.
+//!
+//! | File | Kiwi functions |
+//! |---|---|
+//! | `register.rs` | `register`, `mark` |
+//! | `run.rs` | `run`, `run_all`, `print_summary`, `initialize`, `profile`, `timed` |
+//! | `stats.rs` | `stats`, `fmt`, `describe`, `parse`, `load`, `report`, `human`, `black_box` |
+//! | `measure.rs` | `measure`, `compare` |
+//! | `histogram.rs` | `histogram`, `import_histogram`, and the struct `Histogram` |
+//! | `profiling.rs` | `hotspots` |
+//!
+//! The suite runner adds `suite`, and takes over `run_all` through [`runner`].
 
-mod calibrated;
 mod case;
-mod configured;
-mod counted;
 mod histogram;
+mod measure;
 mod options;
 mod profiling;
-mod registry;
+mod register;
 mod results;
+mod run;
+pub mod runner;
+mod stats;
 mod subject;
-pub mod suite;
-mod timings;
 mod watch;
 
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -22,8 +32,8 @@ use kiwi_lang::host::Stream;
 use kiwi_lang::value::Module;
 use kiwi_lang::{Error, Interp, Kind, Result, interrupt};
 
-pub use calibrated::{compare_lambdas, time_lambda};
 pub use histogram::STRUCT as HISTOGRAM;
+pub use measure::{compare_lambdas, time_lambda};
 pub use profiling::{profile_lambda, profile_run};
 pub use results::echo;
 
@@ -31,14 +41,17 @@ pub const MODULE: Module = Module {
     name: "bench",
     doc: "Benchmarks: counted runs, calibrated measurement, comparisons, reports and profiles. Every time is in milliseconds.",
     natives: &[
-        configured::NATIVES,
-        counted::NATIVES,
-        timings::NATIVES,
+        register::NATIVES,
+        run::NATIVES,
+        stats::NATIVES,
+        measure::NATIVES,
         histogram::constructors::NATIVES,
-        suite::NATIVES,
         profiling::NATIVES,
     ],
 };
+
+/// The version of the definition of a step.
+pub const STEPS_VERSION: Option<u32> = None;
 
 /// Benchmarks may run benchmarks this many levels deep.
 const MAX_NESTING: usize = 16;
@@ -78,7 +91,7 @@ fn warn(interp: &mut Interp, message: &str) -> Result<()> {
 }
 
 /// The colour of what a script prints. A host that captures it gets none.
-fn colour(interp: &Interp) -> Colour {
+pub fn colour(interp: &Interp) -> Colour {
     match interp.host().is_terminal(Stream::Out) {
         true => Colour::of(&std::io::stdout()),
         false => Colour::Plain,

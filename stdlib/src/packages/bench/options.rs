@@ -15,6 +15,9 @@ const MAX_BATCH: i64 = 1_000_000_000;
 #[derive(Clone, Default)]
 pub struct Options {
     pub plan: Plan,
+    /// For a suite runner: how long the case may take, and its own limit under the gate.
+    pub timeout: Option<Duration>,
+    pub fail_above: Option<f64>,
     pub setup: Option<Value>,
     pub teardown: Option<Value>,
     pub input: Option<Value>,
@@ -66,6 +69,40 @@ pub fn plan(time: Option<f64>, samples: Option<i64>, batch: Option<i64>) -> Resu
             .transpose()?,
         ..Plan::default()
     })
+}
+
+/// The error says what to write.
+pub fn timeout(seconds: f64) -> Result<Duration, &'static str> {
+    /// A year, which is as good as no limit.
+    const MOST: f64 = 31_536_000.0;
+    match seconds > 0.0 && seconds <= MOST {
+        true => Ok(Duration::from_secs_f64(seconds)),
+        false => Err("a number of seconds above 0, and up to a year"),
+    }
+}
+
+/// `5%` as 0.05. The sign is required, since `0.05` could mean either 5% or 0.05%.
+pub fn percentage(text: &str) -> Option<f64> {
+    let percent: f64 = text.strip_suffix('%')?.trim().parse().ok()?;
+    (percent.is_finite() && percent >= 0.0).then_some(percent / 100.0)
+}
+
+pub fn own_timeout(seconds: f64) -> Result<Duration> {
+    timeout(seconds)
+        .map_err(|wanted| invalid(format!("`timeout` must be {wanted}, but is {seconds}")))
+}
+
+pub fn own_limit(value: &Value) -> Result<f64> {
+    let refusal = || {
+        format!(
+            "`fail_above` must be a percentage with its sign, such as \"5%\", but is {}",
+            value.describe()
+        )
+    };
+    value
+        .as_str()
+        .and_then(percentage)
+        .ok_or_else(|| invalid(refusal()))
 }
 
 pub fn positive(parameter: &str, value: &Value) -> Result<f64> {
@@ -162,9 +199,13 @@ macro_rules! natives_with_options {
                 mute: Option<bool>,
                 fixed_clock: Option<bool>,
                 scratch: Option<bool>,
+                timeout: Option<f64>,
+                fail_above: Option<&Value>,
             ) -> $result {
                 let $options = Options {
                     plan: options::plan(time, samples, batch)?,
+                    timeout: timeout.map(options::own_timeout).transpose()?,
+                    fail_above: fail_above.map(options::own_limit).transpose()?,
                     setup: setup.map(|function| function.0.clone()),
                     teardown: teardown.map(|function| function.0.clone()),
                     input: input.map(|function| function.0.clone()),

@@ -3,7 +3,8 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use kiwi_harness::measure::Meter;
+use fastrand::Rng;
+use kiwi_harness::measure::{Batch, Meter, Steps};
 use kiwi_harness::record::CaseResult;
 use kiwi_lang::eval::Clock;
 use kiwi_lang::source::Source;
@@ -12,6 +13,7 @@ use tempfile::TempDir;
 
 use super::case::Case;
 use super::watch::Watch;
+use crate::packages::math::random::generator;
 use crate::packages::task;
 
 /// Inputs are made ahead for at most this long and this many calls, which bounds their memory.
@@ -23,8 +25,10 @@ const STACK_PLACES: u8 = 32;
 
 pub struct Subject {
     pub case: Case,
-    pub watch: Watch,
-    description: CaseResult,
+    pub description: CaseResult,
+    watch: Watch,
+    /// With the number of a draw, it makes the random data of a batch.
+    seed: u64,
     muted: bool,
     clock: Option<Clock>,
     scratch: Option<TempDir>,
@@ -56,7 +60,7 @@ fn empty_body(interp: &mut Interp, takes_argument: bool, spawns: bool) -> Result
 }
 
 impl Subject {
-    pub fn new(interp: &mut Interp, case: Case, muted_by_default: bool) -> Result<Self> {
+    pub fn new(interp: &mut Interp, case: Case, muted_by_default: bool, seed: u64) -> Result<Self> {
         let options = &case.options;
         let scratch = options
             .scratch
@@ -78,6 +82,7 @@ impl Subject {
             scratch: scratch.map_err(no_folder)?,
             takes_index: matches!(parameters[..], [(_, false)]),
             watch: Watch::default(),
+            seed,
             first_value: None,
             spawns: false,
             awaits: false,
@@ -85,24 +90,8 @@ impl Subject {
         })
     }
 
-    /// The engine's figures, with what describes the case.
-    pub fn labelled(&self, figures: CaseResult) -> CaseResult {
-        let CaseResult {
-            name,
-            items,
-            byte_count,
-            series,
-            size,
-            ..
-        } = self.description.clone();
-        CaseResult {
-            name,
-            items,
-            byte_count,
-            series,
-            size,
-            ..figures
-        }
+    pub fn uses_up_its_data(&self) -> bool {
+        self.watch.saw_data_used_up()
     }
 
     /// What the body returns, unless that is only a task's id.
@@ -168,9 +157,27 @@ impl Subject {
         }
     }
 
-    pub fn run(&mut self, interp: &mut Interp, calls: u64, meter: &mut Meter) -> Result<()> {
+    /// As `staged`, with the random numbers of `draw` in place of the script's own.
+    fn drawn<T>(
+        &mut self,
+        interp: &mut Interp,
+        draw: u64,
+        work: impl FnOnce(&mut Self, &mut Interp) -> Result<T>,
+    ) -> Result<T> {
         interrupt::check()?;
-        self.staged(interp, |subject, interp| {
+        let seed = Rng::with_seed(self.seed).u64(..) ^ Rng::with_seed(!draw).u64(..);
+        let own = std::mem::replace(generator(interp), Rng::with_seed(seed));
+        let outcome = self.staged(interp, work);
+        *generator(interp) = own;
+        outcome
+    }
+
+    pub fn count_steps(&mut self, _interp: &mut Interp, _draw: u64) -> Result<Option<Steps>> {
+        Ok(None)
+    }
+
+    pub fn run(&mut self, interp: &mut Interp, batch: Batch, meter: &mut Meter) -> Result<()> {
+        self.drawn(interp, batch.draw, |subject, interp| {
             let (body, last_task) = (subject.case.body.clone(), task::last_spawned(interp));
             let data = subject.watch.before(interp, subject.case.argument.as_ref());
             let watchful = subject.first_value.is_none() || subject.spawns;
@@ -183,7 +190,7 @@ impl Subject {
                 last: Value::NULL,
             };
             deeper(fastrand::u8(..STACK_PLACES), &mut || {
-                subject.call_repeatedly(interp, &mut calling, calls, meter, &make_input)
+                subject.call_repeatedly(interp, &mut calling, batch.calls, meter, &make_input)
             })?;
 
             subject.watch.after(data);

@@ -1,15 +1,42 @@
 //! `measure` and `compare`: lambdas as the engine's workload, and data compared after the fact.
 
-use kiwi_harness::measure::{self as engine, Meter, ThisMachine, Timings, Workload};
-use kiwi_harness::record::{CaseResult, Comparison, Flag, Metric, Verdict, add_growth};
+use kiwi_harness::measure::{self as engine, Batch, Meter, Steps, ThisMachine, Timings, Workload};
+use kiwi_harness::record::{CaseResult, Comparison, Flag, Gate, Verdict, add_growth};
 use kiwi_harness::report;
-use kiwi_lang::value::Map;
+use kiwi_lang::value::{Function, Map};
 use kiwi_lang::{Error, Interp, Result, Value};
 
 use super::case::{self, Case};
-use super::options::Options;
+use super::options::{self, Options, natives_with_options};
 use super::subject::Subject;
-use super::{colour, interruptible, invalid, nested, results, timings, warn, wrong_type};
+use super::{colour, interruptible, invalid, nested, results, runner, stats, warn, wrong_type};
+use crate::packages::math::random::generator;
+
+natives_with_options!(
+    /// Warms `b` up, times it in batches and subtracts the harness's own cost. Prints nothing.
+    /// Gives a full result, or a list of them with `over`.
+    fn measure(
+        #[interp] interp: &mut Interp,
+        options: Options,
+        name: &str,
+        b: Function,
+    ) -> Result<Value> {
+        runner::note_bypass(interp, "measure", Some(b.0));
+        measure_all(interp, name, b.0, options)
+    }
+
+    /// Compares each of `cases` with the first, and prints a ranking unless `quiet`. Its values are
+    /// lambdas, which are measured interleaved, or else results, lists of timings or histograms.
+    fn compare(
+        #[interp] interp: &mut Interp,
+        options: Options,
+        cases: &Map,
+        quiet: Option<bool>,
+    ) -> Result<Value> {
+        runner::note_bypass(interp, "compare", cases.values().first());
+        compare_any(interp, cases, options, quiet == Some(true))
+    }
+);
 
 /// Lambdas of one interpreter.
 struct Lambdas<'i> {
@@ -17,11 +44,31 @@ struct Lambdas<'i> {
     subjects: Vec<Subject>,
 }
 
+impl<'i> Lambdas<'i> {
+    /// All get the same random data, which is as random as the script's own.
+    fn new(interp: &'i mut Interp, cases: Vec<Case>) -> Result<Self> {
+        let seed = generator(interp).u64(..);
+        let subjects = cases
+            .into_iter()
+            .map(|case| Subject::new(interp, case, false, seed));
+        let subjects = subjects.collect::<Result<_>>()?;
+        Ok(Self { interp, subjects })
+    }
+}
+
 impl Workload for Lambdas<'_> {
     type Error = Error;
 
-    fn run(&mut self, side: usize, calls: u64, meter: &mut Meter) -> Result<()> {
-        self.subjects[side].run(self.interp, calls, meter)
+    fn run(&mut self, side: usize, batch: Batch, meter: &mut Meter) -> Result<()> {
+        self.subjects[side].run(self.interp, batch, meter)
+    }
+
+    fn count_steps(&mut self, side: usize, draw: u64) -> Result<Option<Steps>> {
+        self.subjects[side].count_steps(self.interp, draw)
+    }
+
+    fn description(&self, side: usize) -> CaseResult {
+        self.subjects[side].description.clone()
     }
 
     fn run_empty(&mut self, side: usize, calls: u64, meter: &mut Meter) -> Result<()> {
@@ -33,7 +80,7 @@ impl Workload for Lambdas<'_> {
     }
 
     fn uses_up_its_data(&self, side: usize) -> bool {
-        self.subjects[side].watch.saw_data_used_up()
+        self.subjects[side].uses_up_its_data()
     }
 
     fn release_code(&mut self) {
@@ -47,19 +94,12 @@ fn measure_case(interp: &mut Interp, case: Case) -> Result<CaseResult> {
     }
     nested(interp, |interp| {
         let plan = case.options.plan;
-        let subjects = vec![Subject::new(interp, case, false)?];
-        let mut work = Lambdas { interp, subjects };
-        let figures = engine::measure(&mut work, &plan, &ThisMachine::default())?;
-        Ok(work.subjects[0].labelled(figures))
+        let mut work = Lambdas::new(interp, vec![case])?;
+        engine::measure(&mut work, &plan, &ThisMachine::default())
     })
 }
 
-pub(super) fn measure(
-    interp: &mut Interp,
-    name: &str,
-    body: &Value,
-    options: Options,
-) -> Result<Value> {
+fn measure_all(interp: &mut Interp, name: &str, body: &Value, options: Options) -> Result<Value> {
     let is_several = options.over.is_some();
     let cases = case::expand(interp, name, body, options)?;
     let measured = cases.into_iter().map(|case| measure_case(interp, case));
@@ -95,12 +135,7 @@ pub fn compare_lambdas(interp: &mut Interp, lambdas: &[(String, Value)]) -> Resu
     compare_grid(interp, lambdas, &options, false).map(drop)
 }
 
-pub(super) fn compare(
-    interp: &mut Interp,
-    cases: &Map,
-    options: Options,
-    quiet: bool,
-) -> Result<Value> {
+fn compare_any(interp: &mut Interp, cases: &Map, options: Options, quiet: bool) -> Result<Value> {
     let labelled = cases
         .iter()
         .map(|(label, value)| Ok((interp.display(&label)?, value)));
@@ -157,11 +192,7 @@ fn compare_grid(
 /// The results, and the warnings that go with them.
 fn compare_cases(interp: &mut Interp, cases: Vec<Case>) -> Result<(Vec<CaseResult>, Vec<String>)> {
     let (plan, sides) = (cases[0].options.plan, cases.len());
-    let subjects = cases
-        .into_iter()
-        .map(|case| Subject::new(interp, case, false));
-    let subjects = subjects.collect::<Result<_>>()?;
-    let mut work = Lambdas { interp, subjects };
+    let mut work = Lambdas::new(interp, cases)?;
     let figures = engine::compare(&mut work, sides, &plan, &ThisMachine::default())?;
 
     let (mut compared, mut warnings) = (Vec::new(), Vec::new());
@@ -183,7 +214,7 @@ fn compare_cases(interp: &mut Interp, cases: Vec<Case>) -> Result<(Vec<CaseResul
             .into_iter()
             .filter(|&flag| figures.has(flag));
         warnings.extend(doubts.map(|flag| format!("`{name}`: {}", flag.advice())));
-        compared.push(subject.labelled(figures));
+        compared.push(figures);
     }
     Ok((compared, warnings))
 }
@@ -218,7 +249,7 @@ fn compare_data(cases: &[(String, Value)]) -> Result<Vec<CaseResult>> {
                 case.0
             ))
         }),
-        None => timings::from_value(&case.0, &case.1, &format!("`{}`", case.0)),
+        None => stats::from_value(&case.0, &case.1, &format!("`{}`", case.0)),
     };
     let all = cases.iter().map(as_timings).collect::<Result<Vec<_>>>()?;
     let size = all.iter().map(Timings::count).fold(0, u64::saturating_add);
@@ -231,7 +262,7 @@ fn compare_apart(saved: &[CaseResult]) -> Vec<CaseResult> {
             0 => Comparison::exact(Verdict::Baseline, 1.0),
             _ => Comparison {
                 before: None,
-                ..engine::compare_saved(&saved[0], result, Metric::Time)
+                ..engine::compare_saved(&saved[0], result, &Gate::default(), true).comparison
             },
         };
         CaseResult {

@@ -1,10 +1,12 @@
 //! The engine against a made-up machine, so that no test depends on the real clock.
 
+mod loads;
+
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use super::*;
-use crate::record::{CaseResult, Flag, Metric, Verdict};
+use crate::record::{CaseResult, Flag, Verdict};
 
 const OVERHEAD: f64 = 5.0;
 const CLOCK_READ: f64 = 25.0;
@@ -105,6 +107,10 @@ struct Bodies<'m, F> {
     layout: [f64; 3],
     input_cost: f64,
     sleep: f64,
+    /// The steps of each side, if they are counted.
+    steps: Option<[u64; 2]>,
+    /// How the place of its data in this load changes each side's time.
+    placement: [f64; 2],
 }
 
 fn bodies<F: Fn(usize, u64) -> f64>(machine: &Simulated, cost: F) -> Bodies<'_, F> {
@@ -115,18 +121,23 @@ fn bodies<F: Fn(usize, u64) -> f64>(machine: &Simulated, cost: F) -> Bodies<'_, 
         layout: [1.0, 1.015, 1.0],
         input_cost: 0.0,
         sleep: 0.0,
+        steps: None,
+        placement: [1.0; 2],
     }
 }
 
 impl<F: Fn(usize, u64) -> f64> Workload for Bodies<'_, F> {
     type Error = std::convert::Infallible;
 
-    fn run(&mut self, side: usize, calls: u64, meter: &mut Meter) -> Result<(), Self::Error> {
+    fn run(&mut self, side: usize, batch: Batch, meter: &mut Meter) -> Result<(), Self::Error> {
+        let calls = batch.calls;
         self.machine.work(self.input_cost * calls as f64);
         let numbers = self.calls[side]..self.calls[side] + calls;
         self.calls[side] += calls;
         let cost: f64 = numbers
-            .map(|call| (self.cost)(side, call) * self.layout[side] + OVERHEAD)
+            .map(|call| {
+                (self.cost)(side, call) * self.layout[side] * self.placement[side] + OVERHEAD
+            })
             .sum();
         meter.time(|| {
             self.machine.work(cost);
@@ -140,6 +151,18 @@ impl<F: Fn(usize, u64) -> f64> Workload for Bodies<'_, F> {
     fn run_empty(&mut self, _: usize, calls: u64, meter: &mut Meter) -> Result<(), Self::Error> {
         meter.time(|| self.machine.work(OVERHEAD * calls as f64));
         Ok(())
+    }
+
+    fn count_steps(&mut self, side: usize, _: u64) -> Result<Option<Steps>, Self::Error> {
+        let Some(steps) = self.steps else {
+            return Ok(None);
+        };
+        self.machine.work(2.0 * (self.cost)(side, self.calls[side]));
+        self.calls[side] += 1;
+        Ok(Some(Steps {
+            total: steps[side],
+            lines: Vec::new(),
+        }))
     }
 
     fn prepares_each_call(&self, _: usize) -> bool {
@@ -159,6 +182,12 @@ fn alone(seed: u64, cost: impl Fn(u64) -> f64) -> CaseResult {
         &machine,
     );
     result
+}
+
+fn saved_verdict(old: &CaseResult, new: &CaseResult) -> Verdict {
+    compare_saved(old, new, &Gate::default(), true)
+        .comparison
+        .verdict
 }
 
 fn second_side(machine: &Simulated, cost: impl Fn(usize, u64) -> f64) -> crate::record::Comparison {
@@ -268,9 +297,12 @@ fn a_costly_input_stays_within_the_budget() {
 
 #[test]
 fn slow_calls_are_made_sparingly() {
-    for (cost, calls, samples) in [(0.3e9, 7, 5), (2e9, 2, 1)] {
+    for (cost, calls, samples) in [(0.3e9, 9, 5), (2e9, 3, 1)] {
         let machine = Simulated::new(4);
-        let mut work = bodies(&machine, |_, _| cost);
+        let mut work = Bodies {
+            steps: Some([9; 2]),
+            ..bodies(&machine, |_, _| cost)
+        };
         let Ok(result) = measure(&mut work, &Plan::default(), &machine);
         assert_eq!((work.calls[0], result.iterations), (calls, samples));
         assert!(result.has(Flag::FewSamples));
@@ -326,7 +358,7 @@ fn a_saved_run_allows_for_the_machine_and_for_items() {
         items: Some(20.0),
         ..alone(10, |_| 10_000.0)
     };
-    let verdict = |new| compare_saved(&old, new, Metric::Time).verdict;
+    let verdict = |new| saved_verdict(&old, new);
     assert_eq!([verdict(&loaded), verdict(&doubled)], [Verdict::Same; 2]);
     assert_eq!(verdict(&alone(11, |_| 5_750.0)), Verdict::Slower);
 }
@@ -334,7 +366,7 @@ fn a_saved_run_allows_for_the_machine_and_for_items() {
 #[test]
 fn a_slow_case_is_judged_against_a_saved_run_despite_its_few_samples() {
     let old = alone(1, |_| 30e6);
-    let verdict = |new| compare_saved(&old, &new, Metric::Time).verdict;
+    let verdict = |new| saved_verdict(&old, &new);
     assert_eq!(verdict(alone(2, |_| 30e6)), Verdict::Same);
     assert_eq!(verdict(alone(3, |_| 34.5e6)), Verdict::Slower);
 }
@@ -353,7 +385,7 @@ fn a_case_that_moves_between_its_passes_is_unclear() {
         passes.result()
     };
     let old = in_passes([5_000.0; PASSES]);
-    let verdict = |costs| compare_saved(&old, &in_passes(costs), Metric::Time).verdict;
+    let verdict = |costs| saved_verdict(&old, &in_passes(costs));
     assert_eq!(verdict([5_000.0; PASSES]), Verdict::Same);
     assert_eq!(verdict([5_750.0; PASSES]), Verdict::Slower);
     assert_eq!(
@@ -367,24 +399,77 @@ fn a_case_that_moves_between_its_passes_is_unclear() {
 }
 
 #[test]
-fn the_gate_fails_only_what_repeats_beyond_the_limit() {
-    let gate = crate::record::Gate {
-        metric: Metric::Time,
-        fail_above: Some(0.05),
+fn against_a_saved_run_steps_see_what_time_cannot() {
+    let counted = |seed, cost: f64, steps| CaseResult {
+        steps: Some(steps),
+        ..alone(seed, |_| cost)
     };
-    let fails = |ratios: [f64; 2]| {
-        let mut attempts = ratios.into_iter().map(|ratio| CaseResult {
-            comparison: Some(crate::record::Comparison::exact(Verdict::Slower, ratio)),
-            ..CaseResult::default()
-        });
-        confirm(&gate, || attempts.next().ok_or(()))
+    let gate = Gate {
+        fail_above: Some(0.01),
+        ..Gate::default()
+    };
+    let old = counted(1, 5_000.0, 1_000);
+    // Whether it fails, and whether it must do so again.
+    let outcome = |cost, steps, is_same_machine| {
+        let verdict = compare_saved(&old, &counted(2, cost, steps), &gate, is_same_machine);
+        (
+            verdict.comparison.regression == Some(true),
+            verdict.needs_repeat,
+        )
+    };
+    assert_eq!(outcome(5_000.0, 1_020, true), (true, false));
+    assert_eq!(outcome(3_000.0, 1_020, false), (true, false));
+    assert_eq!(outcome(3_000.0, 1_020, true), (false, false));
+    assert_eq!(outcome(5_000.0, 2_000, true), (false, false));
+    assert_eq!(outcome(6_500.0, 1_000, true), (true, true));
+    assert_eq!(outcome(6_500.0, 1_000, false), (false, false));
+    assert_eq!(outcome(10_000.0, 1_000, false), (true, true));
+}
+
+#[test]
+fn rare_slow_timings_in_a_list_are_not_the_same() {
+    let list = |slow: usize| {
+        let timings = [vec![10.0; 1_000 - slow], vec![1_000.0; slow]].concat();
+        Timings::from_list("list", &timings).unwrap()
+    };
+    let verdict = |old, new| {
+        compare_timings(&[list(old), list(new)])[1]
+            .verdict()
             .unwrap()
-            .is_regression()
     };
     assert_eq!(
-        [[1.1, 1.1], [1.1, 1.01], [1.04, 1.1]].map(fails),
-        [true, false, false]
+        [verdict(0, 10), verdict(10, 0), verdict(0, 2), verdict(0, 0)],
+        [
+            Verdict::Slower,
+            Verdict::Faster,
+            Verdict::Unclear,
+            Verdict::Same
+        ]
     );
+}
+
+#[test]
+fn intervals_stay_within_the_data() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..200 {
+        let mut list = || {
+            let timings = [1.0, 100.0]
+                .map(|time| vec![time; random.usize(1..600)])
+                .concat();
+            Timings::from_list("list", &timings).unwrap()
+        };
+        let result = compare_timings(&[list(), list()]).remove(1);
+        let ends = [result.median_ci, result.mean_ci]
+            .into_iter()
+            .flatten()
+            .flatten();
+        assert!(
+            ends.into_iter().all(|end| (1.0..=100.0).contains(&end)),
+            "{result:?}"
+        );
+        let mut ends = result.comparison.unwrap().ratio_ci.into_iter().flatten();
+        assert!(ends.all(|end| (0.01..=100.0).contains(&end)));
+    }
 }
 
 #[test]

@@ -5,12 +5,32 @@ use kiwi_harness::measure::Timings;
 use kiwi_harness::read::{self, Contents};
 use kiwi_harness::record::Run;
 use kiwi_harness::report::{self as formats, Colour, Format};
-use kiwi_lang::value::List;
+use kiwi_harness::stats::Summary;
+use kiwi_lang::value::{List, Table, write_float};
 use kiwi_lang::{Error, Kind, Result, Value, View, interrupt, natives};
 
-use super::{histogram, interruptible, invalid, results, wrong_type};
+use super::{STEPS_VERSION, histogram, interruptible, invalid, results, wrong_type};
 
 natives!(
+    /// The `total`, `mean`, `median`, `min`, `max` and population `stddev` of a list of numbers.
+    fn stats(timings: &List) -> Result<Table> {
+        Ok(summarise(numbers(timings, "timings")?)?.collect())
+    }
+
+    /// Milliseconds rounded to three decimals, with `ms` after them.
+    pub fn fmt(val: f64) -> String {
+        let thousandths = val * 1000.0;
+        // Adding zero turns -0 into 0.
+        let rounded = if thousandths.is_finite() {
+            thousandths.round_ties_even() / 1000.0 + 0.0
+        } else {
+            val
+        };
+        let mut text = String::new();
+        write_float(&mut text, rounded);
+        text + "ms"
+    }
+
     /// A full result for a list of timings or a histogram.
     fn describe(timings: &Value, #[default("timings")] name: &str) -> Result<Value> {
         Ok(results::to_hashmap(
@@ -47,13 +67,14 @@ natives!(
             .as_list()
             .map_or_else(|| vec![results.clone()], List::to_vec);
         let read = |(index, entry)| results::from_hashmap(entry, &format!("results[{index}]"));
-        let run = Run::new(
+        let mut run = Run::new(
             entries
                 .iter()
                 .enumerate()
                 .map(read)
                 .collect::<Result<_>>()?,
         );
+        run.environment.steps_version = STEPS_VERSION;
         Ok(formats::render(&run, format, Colour::Plain))
     }
 
@@ -72,6 +93,29 @@ natives!(
         }
     }
 );
+
+pub fn summarise(mut timings: Vec<f64>) -> Result<impl Iterator<Item = (&'static str, Value)>> {
+    let summary = interruptible(timings.len(), move || Summary::of(&mut timings))?;
+    let figures = summary.into_iter().flat_map(|summary| {
+        let Summary {
+            total,
+            mean,
+            median,
+            min,
+            max,
+            stddev,
+        } = summary;
+        [
+            ("total", total),
+            ("mean", mean),
+            ("median", median),
+            ("min", min),
+            ("max", max),
+            ("stddev", stddev),
+        ]
+    });
+    Ok(figures.map(|(key, figure)| (key, figure.into())))
+}
 
 /// The finite numbers of a list that is not empty. `what` names it in an error.
 pub fn numbers(list: &List, what: &str) -> Result<Vec<f64>> {

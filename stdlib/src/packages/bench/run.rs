@@ -4,16 +4,16 @@ use std::time::Instant;
 
 use kiwi_harness::measure::clock_cost;
 use kiwi_harness::report::{self, CountedRow};
-use kiwi_harness::stats::Summary;
 use kiwi_lang::eval::Arguments;
 use kiwi_lang::host::Stream;
-use kiwi_lang::value::{Function, List, Table, Wrapper, write_float};
+use kiwi_lang::value::{Function, List, Table, Wrapper};
 use kiwi_lang::{Caller, Interp, Kind, Result, Value, interrupt, limits, natives};
 
 use super::case::Case;
 use super::options::{Options, check_range, tags};
+use super::stats::{fmt, summarise};
 use super::subject::Subject;
-use super::{interruptible, invalid, nested, registry, suite, timings, wrong_type};
+use super::{invalid, nested, register, results, runner, wrong_type};
 
 /// A call shorter than this many clock reads cannot be timed well on its own.
 const CLOCK_READS_TO_TRUST: f64 = 10.0;
@@ -21,7 +21,7 @@ const CLOCK_READS_TO_TRUST: f64 = 10.0;
 natives!(
     /// Creates the registry, `global.benchmarks`, if there is none.
     fn initialize(#[interp] interp: &mut Interp) -> Result<()> {
-        registry::with(interp, |_| ())
+        register::with(interp, |_| ())
     }
 
     /// Calls `b` `warmup` times, then times each of `iterations` calls and prints a line. Gives a
@@ -33,6 +33,7 @@ natives!(
         #[default(100)] iterations: i64,
         #[default(5)] warmup: i64,
     ) -> Result<Value> {
+        runner::note_bypass(interp, "run", Some(b.0));
         run_case(
             interp,
             Case::new(name, b.0, Options::default()),
@@ -49,8 +50,8 @@ natives!(
         stage: Option<&Value>,
     ) -> Result<Value> {
         let (counts, stages) = (Counts::new(iterations, warmup)?, tags("stage", stage)?);
-        match suite::hand_over(interp, &stages) {
-            Some(results) => results,
+        match runner::installed(interp) {
+            Some(runner) => Ok(results::to_list(&runner.run_all(interp, &stages)?)),
             None => run_registered(interp, counts, &stages),
         }
     }
@@ -58,25 +59,6 @@ natives!(
     /// Prints a table of results, in the order given.
     fn print_summary(#[interp] interp: &mut Interp, results: &List) -> Result<()> {
         print_table(interp, &results.to_vec())
-    }
-
-    /// The `total`, `mean`, `median`, `min`, `max` and population `stddev` of a list of numbers.
-    fn stats(timings: &List) -> Result<Table> {
-        Ok(summarise(timings::numbers(timings, "timings")?)?.collect())
-    }
-
-    /// Milliseconds rounded to three decimals, with `ms` after them.
-    fn fmt(val: f64) -> String {
-        let thousandths = val * 1000.0;
-        // Adding zero turns -0 into 0.
-        let rounded = if thousandths.is_finite() {
-            thousandths.round_ties_even() / 1000.0 + 0.0
-        } else {
-            val
-        };
-        let mut text = String::new();
-        write_float(&mut text, rounded);
-        text + "ms"
     }
 
     /// A decorator that runs the function as a benchmark once, where it is defined.
@@ -108,29 +90,6 @@ fn milliseconds_since(started: Instant) -> f64 {
     (started.elapsed().as_secs_f64() * 1e3 - clock_cost()).max(0.0)
 }
 
-fn summarise(mut timings: Vec<f64>) -> Result<impl Iterator<Item = (&'static str, Value)>> {
-    let summary = interruptible(timings.len(), move || Summary::of(&mut timings))?;
-    let figures = summary.into_iter().flat_map(|summary| {
-        let Summary {
-            total,
-            mean,
-            median,
-            min,
-            max,
-            stddev,
-        } = summary;
-        [
-            ("total", total),
-            ("mean", mean),
-            ("median", median),
-            ("min", min),
-            ("max", max),
-            ("stddev", stddev),
-        ]
-    });
-    Ok(figures.map(|(key, figure)| (key, figure.into())))
-}
-
 #[derive(Clone, Copy)]
 struct Counts {
     iterations: u64,
@@ -149,7 +108,7 @@ impl Counts {
 }
 
 fn time_calls(interp: &mut Interp, case: Case, counts: Counts) -> Result<Vec<f64>> {
-    Subject::new(interp, case, false)?.staged(interp, |subject, interp| {
+    Subject::new(interp, case, false, 0)?.staged(interp, |subject, interp| {
         let mut caller = Caller::new(&subject.case.body);
         let mut timings = Vec::new();
         for call in 0..counts.warmup + counts.iterations {
@@ -207,7 +166,7 @@ fn run_case(interp: &mut Interp, case: Case, counts: Counts) -> Result<Value> {
 
 fn run_registered(interp: &mut Interp, counts: Counts, stages: &[String]) -> Result<Value> {
     let (mut results, mut first_error) = (Vec::new(), None);
-    for case in registry::cases(interp)? {
+    for case in register::cases(interp)? {
         if case.options.reason_to_skip(stages).is_some() {
             continue;
         }

@@ -1,19 +1,47 @@
-//! `global.benchmarks`, which scripts may edit, and the options that go with its entries.
+//! `register` and `mark`, and their registry: `global.benchmarks`, which scripts may edit.
 
 use std::collections::HashMap;
 
-use kiwi_lang::value::{Map, Table};
+use kiwi_lang::value::{Function, Map, Table};
 use kiwi_lang::{Interp, Result, Value};
 
 use super::case::{self, Case};
-use super::options::Options;
-use super::wrong_type;
+use super::options::{self, Options, natives_with_options};
+use super::{invalid, runner, wrong_type};
 
 const KEY: &str = "benchmarks";
 
 /// Options by name. They hold only while the registry still has the lambda they came with.
 #[derive(Default)]
 struct Registered(HashMap<String, (Value, Options)>);
+
+natives_with_options!(
+    /// Stores the lambda `b` under `name`, for `run_all` and `kiwi --bench`. The same name again
+    /// replaces it and keeps its place; under `--bench` that needs a `run_all` in between.
+    fn register(
+        #[interp] interp: &mut Interp,
+        options: Options,
+        name: &str,
+        b: Function,
+    ) -> Result<()> {
+        add(interp, name, b.0, options)
+    }
+
+    /// A decorator that registers the function, by default under its own name.
+    fn mark(
+        #[interp] interp: &mut Interp,
+        options: Options,
+        f: Function,
+        name: Option<&str>,
+    ) -> Result<Value> {
+        let own_name = || f.0.signature()?.name;
+        let name = name.map(String::from).or_else(own_name);
+        let name =
+            name.ok_or_else(|| invalid("`mark` needs a `name` for a lambda that has none"))?;
+        add(interp, &name, f.0, options)?;
+        Ok(f.0.clone())
+    }
+);
 
 fn as_hashmap<'v>(value: &'v Value, name: &str) -> Result<&'v Map> {
     let refusal = || {
@@ -35,9 +63,13 @@ pub fn with<T>(interp: &mut Interp, work: impl FnOnce(&Map) -> T) -> Result<T> {
     Ok(work(as_hashmap(&registry, "global.benchmarks")?))
 }
 
-pub fn add(interp: &mut Interp, name: &str, body: &Value, options: Options) -> Result<()> {
+fn add(interp: &mut Interp, name: &str, body: &Value, options: Options) -> Result<()> {
     // A bad `over` is reported where it was written.
     case::expand(interp, name, body, options.clone())?;
+    let replaces = with(interp, |registry| registry.field(name).is_some())?;
+    if let Some(runner) = runner::installed(interp) {
+        runner.registered(name, body.signature().and_then(|it| it.location), replaces);
+    }
     with(interp, |registry| {
         registry.insert(name.into(), body.clone())
     })??;

@@ -1,0 +1,57 @@
+//! What a suite runner needs of this package, and how it hears of what a file does.
+
+use std::rc::Rc;
+
+use kiwi_harness::record::CaseResult;
+use kiwi_lang::diagnostic::Location;
+use kiwi_lang::{Interp, Result, Value};
+
+pub use super::case::{Case, source_of};
+pub use super::options::{MAX_SAMPLES, MAX_TIME, percentage, tags, timeout};
+pub use super::register::cases as registered_cases;
+pub use super::results::to_list;
+pub use super::subject::Subject;
+use crate::packages::tester;
+
+pub trait Runner {
+    /// Stands in for a counted `run_all`.
+    fn run_all(&self, interp: &mut Interp, stages: &[String]) -> Result<Vec<CaseResult>>;
+
+    /// `name` has been registered at `place`, and perhaps `replaces` an entry of the registry.
+    fn registered(&self, name: &str, place: Option<Location>, replaces: bool);
+
+    /// The script times something by itself with `function`, which the runner cannot judge.
+    fn bypassed(&self, function: &str, place: Option<Location>);
+}
+
+#[derive(Default)]
+struct Installed(Option<Rc<dyn Runner>>);
+
+pub fn install(interp: &mut Interp, runner: Rc<dyn Runner>) {
+    interp.state::<Installed>().0 = Some(runner);
+}
+
+/// The runner that loaded this interpreter's file, if one did.
+pub fn installed(interp: &mut Interp) -> Option<Rc<dyn Runner>> {
+    interp.state::<Installed>().0.clone()
+}
+
+pub(super) fn note_bypass(interp: &mut Interp, function: &str, body: Option<&Value>) {
+    if let Some(runner) = installed(interp) {
+        runner.bypassed(function, body.and_then(|body| body.signature()?.location));
+    }
+}
+
+/// The `tester` tests, as cases.
+pub fn test_cases(interp: &mut Interp) -> Result<Vec<Case>> {
+    let tests = tester::all_tests(interp).into_iter();
+    tests
+        .map(|(name, test)| {
+            Ok(Case::new(
+                &interp.display(&name)?,
+                &test,
+                Default::default(),
+            ))
+        })
+        .collect()
+}

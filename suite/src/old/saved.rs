@@ -1,0 +1,159 @@
+//! A saved run as the old side.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use kiwi_harness::measure::{SavedVerdict, compare_saved};
+use kiwi_harness::record::{
+    CaseResult, Comparison, Environment, Gate, Metric, Run, Status, Verdict,
+};
+
+use crate::Observer;
+use crate::discovery::Suite;
+use crate::protocol::{Side, WHOLE_FILE};
+
+pub struct Baseline {
+    pub label: String,
+    pub environment: Environment,
+    is_same_machine: bool,
+    by_name: HashMap<String, Vec<CaseResult>>,
+    /// The files that it has results of, and those among them that no longer exist.
+    files: HashSet<String>,
+    gone: HashSet<String>,
+}
+
+impl Baseline {
+    /// `here` describes the run that is to be compared with it. Its seed is set, if it has none.
+    pub fn open(
+        path: &Path,
+        suite: &Suite,
+        here: &mut Environment,
+        metric: Metric,
+        observer: &dyn Observer,
+    ) -> Result<Self, String> {
+        let (mut run, label) = (Run::load(path)?, path.display().to_string());
+        let saved = &run.environment;
+        if saved.quick {
+            return Err(format!(
+                "{label} comes from a --quick run, which is too rough for a baseline: measure it again without --quick"
+            ));
+        }
+        if run.partial {
+            return Err(format!(
+                "{label} is a partial run, which was interrupted: measure it again to its end"
+            ));
+        }
+        if metric == Metric::PeakBytes
+            && run.results.iter().all(|result| result.peak_bytes.is_none())
+        {
+            return Err(format!(
+                "{label} has no {metric} to compare with: measure it again"
+            ));
+        }
+        let difference = here.difference(saved);
+        if let Some(difference) = &difference {
+            observer.warn(&format!(
+                "the baseline comes from another machine or build: {difference}"
+            ));
+        }
+        here.seed = here.seed.or(saved.seed);
+        let has_other_seed = saved.seed.is_some_and(|seed| here.seed != Some(seed));
+        if has_other_seed || saved.steps_version != here.steps_version {
+            let reason = match saved.steps_version {
+                None => "has no steps",
+                Some(_) if has_other_seed => "was made with another seed",
+                Some(_) => "counts steps by another definition",
+            };
+            observer.warn(&format!(
+                "the baseline {reason}, so time decides alone: save it again"
+            ));
+            run.results
+                .iter_mut()
+                .for_each(|result| result.steps = None);
+        }
+
+        let files: HashSet<String> = run
+            .results
+            .iter()
+            .filter_map(|result| result.file.clone())
+            .collect();
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for result in run
+            .results
+            .into_iter()
+            .filter(|result| result.status != Status::Skipped)
+        {
+            by_name.entry(result.name.clone()).or_default().push(result);
+        }
+        Ok(Self {
+            label,
+            environment: run.environment,
+            is_same_machine: difference.is_none(),
+            gone: files
+                .iter()
+                .filter(|file| !suite.root.join(file).exists())
+                .cloned()
+                .collect(),
+            files,
+            by_name,
+        })
+    }
+
+    /// A result that a script saved has no file, and matches by name alone. A file that the baseline
+    /// lacks may be a renamed one: its case matches if just one file that has gone had that name.
+    pub fn find(&self, file: &str, name: &str) -> Option<&CaseResult> {
+        let namesakes = || self.by_name.get(name).into_iter().flatten();
+        let renamed = || {
+            let mut orphans = namesakes()
+                .filter(|saved| saved.file.as_ref().is_some_and(|it| self.gone.contains(it)));
+            let same_name = |saved: &&CaseResult| {
+                saved.file.as_ref().and_then(|it| it.rsplit('/').next()) == file.rsplit('/').next()
+            };
+            orphans
+                .clone()
+                .find(same_name)
+                .or_else(|| orphans.next().filter(|_| orphans.next().is_none()))
+        };
+        let own = namesakes().find(|saved| saved.file.as_ref().is_none_or(|it| it == file));
+        own.or_else(|| renamed().filter(|_| !self.files.contains(file)))
+    }
+
+    pub fn judge(&self, file: &str, result: &CaseResult, gate: &Gate) -> SavedVerdict {
+        let saved = self
+            .find(file, &result.name)
+            .or_else(|| self.find(file, WHOLE_FILE));
+        let comparison = match saved {
+            None => Comparison::bare(Verdict::Added),
+            Some(saved) if saved.status == Status::Failed => {
+                Side::Old.failed(saved.error.as_deref().unwrap_or_default())
+            }
+            Some(saved) => {
+                let mut verdict = compare_saved(saved, result, gate, self.is_same_machine);
+                let former = saved.file.as_ref().filter(|former| *former != file);
+                verdict
+                    .comparison
+                    .notes
+                    .extend(former.map(|former| format!("renamed from {former}")));
+                return verdict;
+            }
+        };
+        SavedVerdict {
+            comparison,
+            needs_repeat: false,
+        }
+    }
+
+    /// The ids of its cases in the suite's files and folders.
+    pub fn covered<'b>(&'b self, suite: &'b Suite) -> impl Iterator<Item = String> + 'b {
+        let is_covered = |saved: &&CaseResult| {
+            let file = saved.file.as_ref().map(|file| suite.root.join(file));
+            saved.status == Status::Ok
+                && file.is_some_and(|file| suite.paths.iter().any(|path| file.starts_with(path)))
+        };
+        self.by_name
+            .values()
+            .flatten()
+            .filter(is_covered)
+            .map(CaseResult::id)
+    }
+}

@@ -1,0 +1,246 @@
+//! Walks a suite's files, and gathers their results into a run.
+
+mod child;
+mod file;
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use kiwi_harness::record::{Basis, Part, Run};
+use kiwi_lang::eval::Process;
+use kiwi_lang::host::Stream;
+use kiwi_stdlib::packages::bench::STEPS_VERSION;
+use tempfile::TempDir;
+
+use crate::discovery::{Suite, portable_name};
+use crate::old::{Baseline, OldTree, git};
+use crate::protocol::{Side, Surroundings, Version};
+use crate::{Method, Observer, Old, Settings};
+use file::File;
+
+/// Why a run ends early.
+enum Halt {
+    /// With what was running.
+    Interrupted(String),
+    Refused(String),
+}
+
+struct Supervisor<'s> {
+    suite: &'s Suite,
+    method: Method,
+    surroundings: Surroundings,
+    tree: Option<&'s OldTree>,
+    baseline: Option<&'s Baseline>,
+    temporary: &'s Path,
+    observer: &'s dyn Observer,
+}
+
+/// The ids of the cases that have been met, chosen or not.
+#[derive(Default)]
+struct Tally {
+    new: HashSet<String>,
+    /// The old cases that no new one goes with, so far as is known.
+    unclaimed: BTreeSet<String>,
+}
+
+/// Runs a suite as a script in `process` would, or as much of it as comes before an interrupt. An
+/// error is wrong usage. Under [`Method::list`], results have only their names.
+pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> Result<Run, String> {
+    let method = &settings.method;
+    let mut suite = Suite::find(&process.working_directory, &settings.paths, method.tests)?;
+    let folder = TempDir::with_prefix("kiwi-run-")
+        .and_then(|folder| Ok((dunce::canonicalize(&folder)?, folder)));
+    let (temporary, _folder) =
+        folder.map_err(|cause| format!("cannot make a temporary folder: {cause}"))?;
+
+    let mut run = Run::new(Vec::new());
+    let here = &mut run.environment;
+    (here.quick, here.seed, here.steps_version) = (method.quick, method.seed, STEPS_VERSION);
+    here.commit = git::head(&suite.paths[0]);
+    let (tree, baseline) = match &settings.old {
+        Some(Old::Code(target)) => (
+            Some(OldTree::open(target, &mut suite, &temporary, observer)?),
+            None,
+        ),
+        Some(Old::Saved(path)) => (
+            None,
+            Some(Baseline::open(
+                path,
+                &suite,
+                here,
+                method.plan.gate.metric,
+                observer,
+            )?),
+        ),
+        None => (None, None),
+    };
+    let supervisor = Supervisor {
+        suite: &suite,
+        method: Method {
+            seed: Some(*here.seed.get_or_insert_default()),
+            ..method.clone()
+        },
+        surroundings: Surroundings {
+            arguments: process.arguments.clone(),
+            environment: process.environment.clone(),
+            is_muted: process.muted,
+            is_terminal: [Stream::Out, Stream::Err]
+                .map(|stream| observer.host().is_terminal(stream)),
+        },
+        tree: tree.as_ref(),
+        baseline: baseline.as_ref(),
+        temporary: &temporary,
+        observer,
+    };
+    run.shard = method.selection.shard.map(|shard| Part {
+        shard,
+        suite: supervisor.checksum(),
+    });
+    run.comparison = supervisor.basis();
+    match supervisor.fill(&mut run) {
+        Ok(()) => {}
+        Err(Halt::Interrupted(running)) => (run.partial, run.running) = (true, Some(running)),
+        Err(Halt::Refused(message)) => return Err(message),
+    }
+    Ok(run)
+}
+
+impl Supervisor<'_> {
+    fn basis(&self) -> Option<Basis> {
+        let tree = self.tree.map(|tree| (&tree.label, &tree.commit));
+        let (label, commit) = tree.or(self
+            .baseline
+            .map(|saved| (&saved.label, &saved.environment.commit)))?;
+        Some(Basis {
+            against: label.clone(),
+            commit: commit.clone(),
+            interleaved: self.tree.is_some(),
+            gate: self.method.plan.gate,
+            removed: Vec::new(),
+            shared_files: Vec::new(),
+        })
+    }
+
+    /// Shards that agree on this deal the same cases out among themselves.
+    fn checksum(&self) -> String {
+        let selection = &self.method.selection;
+        let mut checksum = crc32fast::Hasher::new();
+        checksum.update(
+            format!(
+                "{:?}",
+                (&selection.filters, &selection.stages, self.method.tests)
+            )
+            .as_bytes(),
+        );
+        for file in &self.suite.files {
+            checksum.update(portable_name(file, &self.suite.root).as_bytes());
+            let text = std::fs::read_to_string(file).unwrap_or_default();
+            text.lines()
+                .for_each(|line| checksum.update(line.as_bytes()));
+        }
+        format!("{:08x}", checksum.finalize())
+    }
+
+    fn fill(&self, run: &mut Run) -> Result<(), Halt> {
+        let (suite, mut tally) = (self.suite, Tally::default());
+        tally
+            .unclaimed
+            .extend(self.baseline.iter().flat_map(|saved| saved.covered(suite)));
+        for (index, path) in suite.files.iter().enumerate() {
+            self.observer.file_started(index, suite.files.len());
+            let version = Version {
+                side: Side::New,
+                name: portable_name(path, &suite.root),
+                text: path.into(),
+                path: path.into(),
+                working_directory: suite.here.clone().into(),
+                fatal: None,
+            };
+            let old = self.tree.map(|tree| tree.versions_of(path, suite));
+            let mut file = File::new(self, index, version, old.unwrap_or_default());
+            let outcome = file.measure();
+            run.results.extend(file.take_results());
+            outcome?;
+            self.account_for(file, &mut tally)?;
+        }
+        for old in self.tree.iter().flat_map(|tree| tree.deleted(suite)) {
+            let names = self.list(old.clone())?;
+            tally
+                .unclaimed
+                .extend(names.iter().map(|name| format!("{}/{name}", old.name)));
+        }
+        if let Some(basis) = &mut run.comparison {
+            basis.removed = tally
+                .unclaimed
+                .iter()
+                .filter(|id| self.method.selection.matches(id))
+                .cloned()
+                .collect();
+        }
+        match run.results.is_empty() {
+            true => self.explain_emptiness(&tally).map_err(Halt::Refused),
+            false => Ok(()),
+        }
+    }
+
+    /// The names of the cases in an old file.
+    fn list(&self, old: Version) -> Result<BTreeSet<String>, Halt> {
+        let mut file = File::new(self, 0, old, Vec::new());
+        file.measure()?;
+        Ok(file.old_names.unwrap_or_default())
+    }
+
+    /// Notes which cases a file has, and which it has lost.
+    fn account_for(&self, file: File, tally: &mut Tally) -> Result<(), Halt> {
+        let name = &file.version.name;
+        tally
+            .new
+            .extend(file.names.keys().map(|case| format!("{name}/{case}")));
+        for saved in file
+            .names
+            .keys()
+            .filter_map(|case| self.baseline?.find(name, case))
+        {
+            tally.unclaimed.remove(&saved.id());
+        }
+        // A file that stopped early has not shown all its cases.
+        if let Some(failure) = &file.failure {
+            tally
+                .unclaimed
+                .retain(|id| !id.starts_with(&format!("{name}/")));
+            if failure.is_excused && !self.method.list {
+                self.observer.warn(&format!(
+                    "{name} stopped after `run_all` gave it fewer results than cases: {}",
+                    failure.cause
+                ));
+            }
+        } else if let Some(old) = file
+            .old
+            .iter()
+            .find(|old| old.side == Side::Old && old.fatal.is_none())
+        {
+            let names = file.old_names.map_or_else(|| self.list(old.clone()), Ok)?;
+            let lost = names.iter().filter(|case| !file.names.contains_key(*case));
+            tally
+                .unclaimed
+                .extend(lost.map(|case| format!("{}/{case}", old.name)));
+        }
+        Ok(())
+    }
+
+    /// A run with no results is wrong usage, unless its cases all fell to other shards.
+    fn explain_emptiness(&self, tally: &Tally) -> Result<(), String> {
+        let selection = &self.method.selection;
+        if tally.new.is_empty() {
+            return Err("no benchmarks found: they are the cases registered in *.bench.kiwi files, and functions marked @bench::mark; `kiwi -n first.bench.kiwi` writes an example".into());
+        }
+        if !tally.new.iter().any(|id| selection.matches(id)) {
+            return Err(format!(
+                "no case matches `{}`; --list shows them all",
+                selection.filters.join("` or `")
+            ));
+        }
+        self.observer.warn("this shard has no cases");
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! A worker's ties to the outside: its job, its events, and the host of its scripts.
+
+use std::io::{self, Write};
+
+use kiwi_lang::host::{Host, Stream};
+
+use crate::protocol::{Event, Job};
+
+/// Reads the job. The supervisor then keeps standard input open for as long as it lives.
+pub fn receive() -> Result<Job, String> {
+    let mut line = String::new();
+    io::stdin()
+        .read_line(&mut line)
+        .map_err(|cause| cause.to_string())?;
+    let job = serde_json::from_str(&line).map_err(|cause| format!("this is no job: {cause}"))?;
+    let watcher = std::thread::Builder::new().spawn(|| {
+        io::copy(&mut io::stdin(), &mut io::sink()).ok();
+        abandon()
+    });
+    watcher.map_err(|cause| format!("cannot start a thread: {cause}"))?;
+    Ok(job)
+}
+
+/// Ends this process and those that it started, as no one is left to report to.
+fn abandon() -> ! {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Signal, getpid, kill_process_group};
+        kill_process_group(getpid(), Signal::KILL).ok();
+    }
+    std::process::exit(1)
+}
+
+pub fn send(event: &Event) {
+    // The first line break ends anything else that has been written to the pipe.
+    let line = format!(
+        "\n{}\n",
+        serde_json::to_string(event).expect("an event has only text as keys")
+    );
+    if io::stdout().write_all(line.as_bytes()).is_err() {
+        abandon();
+    }
+}
+
+/// Passes what a script prints on to the supervisor.
+pub struct Relay {
+    pub is_terminal: [bool; 2],
+}
+
+impl Host for Relay {
+    fn write(&self, stream: Stream, text: &str) -> io::Result<()> {
+        send(&Event::Printed {
+            text: text.into(),
+            is_error: stream == Stream::Err,
+        });
+        Ok(())
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn is_terminal(&self, stream: Stream) -> bool {
+        self.is_terminal[usize::from(stream == Stream::Err)]
+    }
+
+    /// A file is loaded many times, and input could go to only one of them.
+    fn read_line(&self) -> io::Result<String> {
+        Ok(String::new())
+    }
+}

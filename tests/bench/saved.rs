@@ -1,0 +1,58 @@
+//! Runs that each released version saved open whole, and serve as baselines.
+
+use serde_json::Value;
+
+use crate::project::*;
+
+const SCHEMA_1: &str = include_str!("saved/schema-1.json");
+const SCHEMA_1_AGAINST: &str = include_str!("saved/schema-1-against.json");
+
+#[track_caller]
+fn assert_holds(whole: &Value, part: &Value) {
+    match part {
+        Value::Object(fields) => fields
+            .iter()
+            .for_each(|(key, field)| assert_holds(&whole[key], field)),
+        Value::Array(items) if items.first().is_some_and(Value::is_object) => {
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(index, item)| assert_holds(&whole[index], item));
+        }
+        _ => assert_eq!(whole, part),
+    }
+}
+
+#[test]
+fn every_key_is_kept() {
+    for text in [SCHEMA_1, SCHEMA_1_AGAINST] {
+        let project = Project::with(&[("run.json", text)]);
+        let shown = project.kiwi("--report run.json --format json").exits(1).out;
+        let mut saved: Value = serde_json::from_str(text).unwrap();
+        saved["schema"] = kiwi_harness::record::SCHEMA.into();
+        assert_holds(&serde_json::from_str(&shown).unwrap(), &saved);
+        for format in ["text", "md", "html"] {
+            project
+                .kiwi(&format!("--report run.json --format {format}"))
+                .prints("sized grows as O(n");
+        }
+    }
+}
+
+#[test]
+fn time_decides_against_schema_1() {
+    let project = Project::with(&[
+        ("base.json", SCHEMA_1),
+        ("a.bench.kiwi", &case("work", "100000")),
+    ]);
+    let gate = "--bench --time 1 --baseline base.json --fail-above 5%";
+    project.kiwi(gate).exits(1).prints("slower: REGRESSION");
+    project
+        .kiwi(&format!("{gate} --metric steps"))
+        .exits(1)
+        .prints("judged by time");
+    project
+        .kiwi(&format!("{gate} --metric peak_bytes"))
+        .exits(2)
+        .warns("has no peak_bytes");
+}
