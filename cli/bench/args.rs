@@ -6,13 +6,13 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Parser, value_parser};
 use kiwi_harness::read::Unit;
-use kiwi_harness::record::{Metric, Shard};
+use kiwi_harness::record::{Gate, Metric, Shard};
 use kiwi_harness::report::Format;
 use kiwi_stdlib::packages::bench::runner::{self, MAX_SAMPLES, MAX_TIME};
 
 const COMMANDS: &str = "Benchmarking commands";
 const SUITE: &str = "Choosing and measuring cases (with --bench)";
-const GATE: &str = "Comparing and gating (with --bench)";
+const GATE: &str = "Comparing and gating";
 const READING: &str = "Reading timings (with --stats)";
 const REPORTS: &str = "Reports";
 
@@ -33,8 +33,10 @@ pub struct Command {
 #[command(group = ArgGroup::new("old").args(["against", "baseline"]))]
 #[command(group = ArgGroup::new("suite")
     .args(["filter", "list", "stage", "tests", "shard", "quick", "time", "samples", "main"])
-    .args(["against", "baseline", "fail_above", "fail_on_missing", "metric", "seed", "timeout"])
+    .args(["against", "seed", "timeout"])
     .multiple(true).requires("bench").conflicts_with_all(["stats", "report", "profile"]))]
+#[command(group = ArgGroup::new("gate").args(["baseline", "fail_above", "fail_on_missing", "metric"])
+    .multiple(true).requires("command").conflicts_with("profile"))]
 #[command(group = ArgGroup::new("reading").args(["column", "unit"])
     .multiple(true).requires("stats").conflicts_with_all(["bench", "report", "profile"]))]
 pub struct Args {
@@ -88,8 +90,8 @@ pub struct Args {
     /// Measure interleaved with the same files at the merge base of REV and HEAD, or in another folder
     #[arg(long, value_name = "REV|DIR", help_heading = GATE)]
     pub(super) against: Option<String>,
-    /// Compare with a run that --output saved as JSON
-    #[arg(long, value_name = "FILE", help_heading = GATE)]
+    /// Compare with a run that --output saved as JSON (with --bench or --report)
+    #[arg(long, value_name = "FILE", conflicts_with = "stats", help_heading = GATE)]
     pub(super) baseline: Option<PathBuf>,
     /// Exit with 1 if a case is worse by more than this
     #[arg(long, value_name = "PERCENT",  value_parser = fraction, help_heading = GATE)]
@@ -121,6 +123,24 @@ impl Args {
     /// Whether one of the benchmarking commands was asked for.
     pub fn has_command(&self) -> bool {
         self.bench || self.stats || self.report || self.profile
+    }
+
+    pub(super) fn gate(&self) -> Gate {
+        Gate {
+            metric: self.metric.unwrap_or_default(),
+            fail_above: self.fail_above,
+            fail_on_missing: self.fail_on_missing,
+        }
+    }
+
+    /// Refuses a gate's flags, where there is nothing to compare with. `advice` says what to add.
+    pub(super) fn refuse_gate(&self, advice: &str) -> Result<(), String> {
+        match self.fail_above.is_some() || self.metric.is_some() || self.fail_on_missing {
+            true => Err(format!(
+                "--fail-above, --fail-on-missing and --metric need something to compare with: {advice}"
+            )),
+            false => Ok(()),
+        }
     }
 }
 

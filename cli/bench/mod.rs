@@ -4,11 +4,12 @@ mod args;
 mod delivery;
 mod profile;
 mod progress;
+mod saved;
 mod stats;
 mod suite;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::Parser;
 use kiwi_harness::record::Run;
@@ -48,7 +49,7 @@ pub fn run() -> u8 {
     let outcome = match &command.args {
         Args { bench: true, .. } => suite::run(&command),
         Args { stats: true, .. } => stats::run(&command),
-        Args { report: true, .. } => merge(&command),
+        Args { report: true, .. } => saved::report(&command),
         _ => profile::run(&command),
     };
     outcome.unwrap_or_else(|Refusal(status, message)| {
@@ -69,28 +70,6 @@ fn warn(message: &str) {
 /// Writes to standard error. If that fails, there is nowhere left to say so.
 fn aside(text: &str) {
     anstream::stderr().write_all(text.as_bytes()).ok();
-}
-
-/// `kiwi --report`. The merged run's failures and regressions set the status, as they did at first.
-fn merge(command: &Command) -> Outcome {
-    if command.files.is_empty() {
-        return Err("--report needs at least one saved run".into());
-    }
-    let delivery = Delivery::prepare(&command.args, &command.files)?;
-    let load = |path: &PathBuf| Ok((path.display().to_string(), Run::load(path)?));
-    let runs = command
-        .files
-        .iter()
-        .map(load)
-        .collect::<Result<Vec<_>, String>>()?;
-    for (name, other) in &runs[1..] {
-        if let Some(difference) = runs[0].1.environment.difference(&other.environment) {
-            warn(&format!("{name} comes from another machine: {difference}"));
-        }
-    }
-    let run = Run::merge(runs)?;
-    delivery.deliver(&run)?;
-    verdict(&run)
 }
 
 /// The exit status for a run that has been reported.

@@ -12,7 +12,7 @@ use kiwi_harness::record::Run;
 use kiwi_harness::report;
 use signal_hook::consts::SIGINT;
 
-use super::{Command, Delivery, INTERRUPTED, Outcome};
+use super::{Command, Delivery, INTERRUPTED, Outcome, saved};
 
 const STDIN: &str = "-";
 
@@ -37,17 +37,28 @@ pub(super) fn run(command: &Command) -> Outcome {
         column: command.args.column.clone(),
         unit: command.args.unit,
     };
-    let mut sets = Vec::new();
+    let (mut sets, mut runs) = (Vec::new(), Vec::new());
     for path in files {
         let name = if path == STDIN {
             "stdin".into()
         } else {
             path.display().to_string()
         };
-        sets.extend(
-            read_sets(path, &name, &options).map_err(|problem| format!("{name}: {problem}"))?,
-        );
+        match read_file(path, &options).map_err(|problem| format!("{name}: {problem}"))? {
+            Contents::Timings(list) => sets.extend(describe((name, list))),
+            Contents::Commands(commands) => sets.extend(commands.into_iter().filter_map(describe)),
+            Contents::Run(run) => runs.push((name, *run)),
+        }
     }
+    if let Some((name, new)) = runs.pop() {
+        return match runs.pop().filter(|_| files.len() == 2) {
+            Some(old) => saved::compare(&command.args, old, Run::merge(vec![(name, new)])?, &delivery),
+            None => Err(format!(
+                "{name} is a saved run: show it with --report, or give --stats two of them, the older first"
+            ).into()),
+        };
+    }
+    command.args.refuse_gate("give --stats two saved runs")?;
 
     let (lists, timings): (Vec<_>, Vec<_>) = sets.into_iter().unzip();
     let run = Run::new(match timings.len() {
@@ -67,18 +78,15 @@ pub(super) fn run(command: &Command) -> Outcome {
     Ok(0)
 }
 
-fn read_sets(path: &Path, name: &str, options: &read::Options) -> Result<Vec<Set>, String> {
+fn read_file(path: &Path, options: &read::Options) -> Result<Contents, String> {
     let text = if path == STDIN {
         input::read_all(io::stdin())
     } else {
         input::read_file(path)
     };
-    let lists = match read::read(&text.map_err(|cause| cause.to_string())?, options)? {
-        Contents::Timings(list) => vec![(name.to_owned(), list)],
-        Contents::Commands(commands) => commands,
-        Contents::Run(_) => return Err("this is a saved run: show it with --report".into()),
-    };
-    let describe =
-        |(name, list): (String, Vec<f64>)| Timings::from_list(&name, &list).map(|it| (list, it));
-    Ok(lists.into_iter().filter_map(describe).collect())
+    read::read(&text.map_err(|cause| cause.to_string())?, options)
+}
+
+fn describe((name, list): (String, Vec<f64>)) -> Option<Set> {
+    Timings::from_list(&name, &list).map(|timings| (list, timings))
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use kiwi_harness::measure::Plan;
-use kiwi_harness::record::{Environment, Gate, Run, Status};
+use kiwi_harness::record::{Environment, Run, Status};
 use kiwi_harness::report::printable;
 use kiwi_lang::eval::Process;
 use kiwi_suite::{Method, Old, Selection, Settings};
@@ -19,9 +19,8 @@ pub(super) fn run(command: &Command) -> Outcome {
     if args.main.is_none() && !command.program_arguments.is_empty() {
         return Err("arguments after -- are for the program that --main names".into());
     }
-    let has_gate = args.fail_above.is_some() || args.metric.is_some() || args.fail_on_missing;
-    if has_gate && args.against.is_none() && args.baseline.is_none() {
-        return Err("--fail-above, --fail-on-missing and --metric need something to compare with: add --against or --baseline".into());
+    if args.against.is_none() && args.baseline.is_none() {
+        args.refuse_gate("add --against or --baseline")?;
     }
     let inputs = command.files.iter().chain(&args.baseline).chain(&args.main);
     let inputs: Vec<PathBuf> = inputs.cloned().collect();
@@ -81,11 +80,7 @@ fn settings(command: &Command, delivery: &Delivery) -> Settings {
             time: args.time.map(|ms| Duration::from_secs_f64(ms / 1e3)),
             samples: args.samples.map(|count| count as usize),
             batch: None,
-            gate: Gate {
-                metric: args.metric.unwrap_or_default(),
-                fail_above: args.fail_above,
-                fail_on_missing: args.fail_on_missing,
-            },
+            gate: args.gate(),
         },
         seed: args.seed,
         timeout: args.timeout,

@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use discovery::is_source;
 pub use native::LIBRARY;
+pub use old::compare_runs;
 pub use selection::Selection;
 pub use supervisor::run;
 pub use worker::{WORKER_FLAG, work};

@@ -137,7 +137,6 @@ pub enum Event {
     /// A case that was measured alone, failed or was skipped. Later passes may follow.
     Measured {
         result: Box<CaseResult>,
-        plan: Plan,
         is_final: bool,
     },
     /// One load of a case beside an old side.

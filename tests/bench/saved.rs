@@ -1,4 +1,4 @@
-//! Runs that each released version saved open whole, and serve as baselines.
+//! Runs that each released version saved open whole, and serve as baselines. Two saved runs compare.
 
 use serde_json::Value;
 
@@ -55,4 +55,53 @@ fn time_decides_against_schema_1() {
         .kiwi(&format!("{gate} --metric peak_bytes"))
         .exits(2)
         .warns("has no peak_bytes");
+}
+
+#[test]
+fn two_saved_runs_are_compared_without_running() {
+    let excused = |rounds| case("excused", rounds).replace("end)", "end, fail_above: \"90%\")");
+    let project = Project::with(&[]);
+    for (name, suite) in [
+        (
+            "old",
+            case("work", "100") + &case("gone", "1") + &excused("100"),
+        ),
+        (
+            "new",
+            case("work", "150") + &case("fresh", "1") + &excused("150"),
+        ),
+    ] {
+        project.write("a.bench.kiwi", &suite);
+        project
+            .kiwi(&format!("--bench --time 1 --output {name}.json"))
+            .exits(0);
+    }
+    std::fs::remove_file(project.path("a.bench.kiwi")).unwrap();
+    for command in [
+        "--report new.json --baseline old.json",
+        "--stats old.json new.json",
+    ] {
+        let gate = format!("{command} --metric allocs --format json --fail-above");
+        let ran = project.kiwi(&format!("{gate} 2%")).exits(1);
+        assert_eq!(ratios(&ran), [Some(1.5), None, Some(1.5)]);
+        let run = ran.run();
+        assert_eq!(run.regressions().count(), 1);
+        assert_eq!(run.comparison.unwrap().removed, ["a.bench.kiwi/gone"]);
+        project.kiwi(&format!("{gate} 60%")).exits(0);
+        project
+            .kiwi(&format!("{gate} 60% --fail-on-missing"))
+            .exits(1);
+        project
+            .kiwi(&format!("{command} --output old.json"))
+            .exits(2)
+            .warns("overwrite");
+    }
+    for (command, message) in [
+        ("--report new.json --fail-above 2%", "add --baseline"),
+        ("--report new.json --baseline none.json", "none.json"),
+        ("--stats new.json", "is a saved run"),
+        ("--stats old.json old.json new.json", "two of them"),
+    ] {
+        project.kiwi(command).exits(2).warns(message);
+    }
 }

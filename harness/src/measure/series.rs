@@ -325,6 +325,7 @@ impl Series {
             byte_count,
             series,
             size,
+            fail_above,
             ..
         } = self.description.clone();
         let mut result = CaseResult {
@@ -333,6 +334,7 @@ impl Series {
             byte_count,
             series,
             size,
+            fail_above,
             steps: self.steps.as_ref().map(|steps| steps.total),
             peak_bytes: Some(self.peak_bytes),
             ..describe_batches(&net(&self.times), self.batch)

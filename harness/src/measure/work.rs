@@ -92,6 +92,10 @@ impl<'r> Work<'r> {
                 .notes
                 .push("judged by time, as its steps cannot be compared".into());
         }
+        let own_limit = self.sides[1].fail_above.map(|limit| limit * 100.0);
+        comparison
+            .notes
+            .extend(own_limit.map(|limit| format!("its own limit is {limit:.1}%")));
         Comparison {
             before: metric.of(self.sides[0]),
             steps_before: self.sides[0].steps,

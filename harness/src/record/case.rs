@@ -57,6 +57,9 @@ pub struct CaseResult {
     pub series: Option<String>,
     #[serde(serialize_with = "integer_if_whole")]
     pub size: Option<f64>,
+    /// Its own limit under a gate, as a fraction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fail_above: Option<f64>,
     #[serde(flatten)]
     pub comparison: Option<Comparison>,
 }

@@ -53,6 +53,19 @@ pub struct Basis {
     pub shared_files: Vec<String>,
 }
 
+impl Basis {
+    pub fn new(against: String, commit: Option<String>, interleaved: bool, gate: Gate) -> Self {
+        Self {
+            against,
+            commit,
+            interleaved,
+            gate,
+            removed: Vec::new(),
+            shared_files: Vec::new(),
+        }
+    }
+}
+
 /// The figure that is compared, and how much of a rise fails the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gate {

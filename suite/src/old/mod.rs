@@ -5,5 +5,5 @@ mod renames;
 mod saved;
 mod tree;
 
-pub use saved::Baseline;
+pub use saved::{Baseline, compare_runs};
 pub use tree::OldTree;

@@ -1,20 +1,17 @@
 //! A saved run as the old side.
 
-use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use kiwi_harness::measure::{SavedVerdict, compare_saved};
 use kiwi_harness::record::{
-    CaseResult, Comparison, Environment, Gate, Metric, Run, Status, Verdict,
+    Basis, CaseResult, Comparison, Environment, Gate, Metric, Run, Status, Verdict,
 };
 
-use crate::Observer;
-use crate::discovery::Suite;
 use crate::protocol::{Side, WHOLE_FILE};
 
 pub struct Baseline {
-    pub label: String,
-    pub environment: Environment,
+    label: String,
+    commit: Option<String>,
     is_same_machine: bool,
     by_name: HashMap<String, Vec<CaseResult>>,
     /// The files that it has results of, and those among them that no longer exist.
@@ -24,14 +21,14 @@ pub struct Baseline {
 
 impl Baseline {
     /// `here` describes the run that is to be compared with it. Its seed is set, if it has none.
-    pub fn open(
-        path: &Path,
-        suite: &Suite,
+    /// `exists` tells whether that run has a file.
+    pub fn new(
+        (label, mut run): (String, Run),
         here: &mut Environment,
         metric: Metric,
-        observer: &dyn Observer,
+        exists: impl Fn(&str) -> bool,
+        warn: &dyn Fn(&str),
     ) -> Result<Self, String> {
-        let (mut run, label) = (Run::load(path)?, path.display().to_string());
         let saved = &run.environment;
         if saved.quick {
             return Err(format!(
@@ -52,7 +49,7 @@ impl Baseline {
         }
         let difference = here.difference(saved);
         if let Some(difference) = &difference {
-            observer.warn(&format!(
+            warn(&format!(
                 "the baseline comes from another machine or build: {difference}"
             ));
         }
@@ -62,11 +59,10 @@ impl Baseline {
             let reason = match saved.steps_version {
                 None => "has no steps",
                 Some(_) if has_other_seed => "was made with another seed",
+                Some(_) if here.steps_version.is_none() => "has steps, which the new run lacks",
                 Some(_) => "counts steps by another definition",
             };
-            observer.warn(&format!(
-                "the baseline {reason}, so time decides alone: save it again"
-            ));
+            warn(&format!("the baseline {reason}, so time decides alone"));
             run.results
                 .iter_mut()
                 .for_each(|result| result.steps = None);
@@ -87,13 +83,9 @@ impl Baseline {
         }
         Ok(Self {
             label,
-            environment: run.environment,
+            commit: run.environment.commit,
             is_same_machine: difference.is_none(),
-            gone: files
-                .iter()
-                .filter(|file| !suite.root.join(file).exists())
-                .cloned()
-                .collect(),
+            gone: files.iter().filter(|file| !exists(file)).cloned().collect(),
             files,
             by_name,
         })
@@ -128,7 +120,11 @@ impl Baseline {
                 Side::Old.failed(saved.error.as_deref().unwrap_or_default())
             }
             Some(saved) => {
-                let mut verdict = compare_saved(saved, result, gate, self.is_same_machine);
+                let gate = Gate {
+                    fail_above: result.fail_above.or(gate.fail_above),
+                    ..*gate
+                };
+                let mut verdict = compare_saved(saved, result, &gate, self.is_same_machine);
                 let former = saved.file.as_ref().filter(|former| *former != file);
                 verdict
                     .comparison
@@ -143,17 +139,60 @@ impl Baseline {
         }
     }
 
-    /// The ids of its cases in the suite's files and folders.
-    pub fn covered<'b>(&'b self, suite: &'b Suite) -> impl Iterator<Item = String> + 'b {
-        let is_covered = |saved: &&CaseResult| {
-            let file = saved.file.as_ref().map(|file| suite.root.join(file));
-            saved.status == Status::Ok
-                && file.is_some_and(|file| suite.paths.iter().any(|path| file.starts_with(path)))
-        };
-        self.by_name
-            .values()
-            .flatten()
-            .filter(is_covered)
-            .map(CaseResult::id)
+    pub fn basis(&self, gate: Gate) -> Basis {
+        Basis::new(self.label.clone(), self.commit.clone(), false, gate)
     }
+
+    /// The cases that it has figures for.
+    pub fn measured(&self) -> impl Iterator<Item = &CaseResult> {
+        let results = self.by_name.values().flatten();
+        results.filter(|saved| saved.status == Status::Ok)
+    }
+}
+
+/// Judges a saved run against an older one, which comes with what to call it.
+pub fn compare_runs(
+    old: (String, Run),
+    mut run: Run,
+    gate: Gate,
+    warn: &dyn Fn(&str),
+) -> Result<Run, String> {
+    let mut measured = run
+        .results
+        .iter()
+        .filter(|it| it.status == Status::Ok)
+        .peekable();
+    if measured.peek().is_some()
+        && gate.metric != Metric::Steps
+        && measured.all(|it| gate.metric.of(it).is_none())
+    {
+        return Err(format!(
+            "the new run has no {} to compare: measure it again",
+            gate.metric
+        ));
+    }
+    let files: HashSet<_> = run
+        .results
+        .iter()
+        .filter_map(|it| it.file.clone())
+        .collect();
+    let exists = |file: &str| files.contains(file);
+    let baseline = Baseline::new(old, &mut run.environment.clone(), gate.metric, exists, warn)?;
+
+    let mut removed: BTreeSet<_> = baseline.measured().map(CaseResult::id).collect();
+    for result in &mut run.results {
+        let file = result.file.clone().unwrap_or_default();
+        if let Some(saved) = baseline.find(&file, &result.name) {
+            removed.remove(&saved.id());
+        } else if result.name == WHOLE_FILE {
+            removed.retain(|id| !id.starts_with(&format!("{file}/")));
+        }
+        let is_measured = result.status == Status::Ok;
+        result.comparison = is_measured.then(|| baseline.judge(&file, result, &gate).comparison);
+    }
+    run.comparison = Some(Basis {
+        removed: removed.into_iter().collect(),
+        ..baseline.basis(gate)
+    });
+    Ok(run)
 }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use kiwi_harness::measure::{Evidence, Plan};
 use kiwi_harness::record::{CaseResult, Comparison, Status, Verdict, add_growth};
-use kiwi_harness::report::percent;
 use kiwi_lang::host::Stream;
 
 use super::child::{self, End};
@@ -207,21 +206,13 @@ impl<'s> File<'s> {
         };
         let mut judged = open.evidence.judge(&open.plan, is_last);
         if let Some(comparison) = &mut judged.new.comparison {
-            comparison
-                .notes
-                .extend(open.notes.iter().cloned().chain(self.own_limit(&open.plan)));
+            comparison.notes.extend(open.notes.iter().cloned());
         }
         self.results[1].insert(name.into(), judged.old);
         match judged.is_final {
             true => self.settle(judged.new),
             false => drop(self.results[0].insert(name.into(), judged.new)),
         }
-    }
-
-    fn own_limit(&self, plan: &Plan) -> Option<String> {
-        let usual = self.supervisor.method.plan.gate.fail_above;
-        let own = plan.gate.fail_above.filter(|&limit| Some(limit) != usual)?;
-        Some(format!("its own limit is {}", percent(own)))
     }
 
     fn load(&mut self, task: Task) -> Result<Load, Halt> {
@@ -285,11 +276,7 @@ impl<'s> File<'s> {
                 names,
                 by_run_all,
             } => self.note_offer(side, names, by_run_all),
-            Event::Measured {
-                result,
-                plan,
-                is_final,
-            } => self.note_result(*result, &plan, is_final),
+            Event::Measured { result, is_final } => self.note_result(*result, is_final),
             Event::Gathered {
                 name,
                 old,
@@ -343,11 +330,11 @@ impl<'s> File<'s> {
         }
     }
 
-    fn note_result(&mut self, mut result: CaseResult, plan: &Plan, is_final: bool) {
+    fn note_result(&mut self, mut result: CaseResult, is_final: bool) {
         if result.median.is_some() {
             if let Some(baseline) = self.supervisor.baseline {
-                let mut verdict = baseline.judge(&self.version.name, &result, &plan.gate);
-                verdict.comparison.notes.extend(self.own_limit(plan));
+                let gate = &self.supervisor.method.plan.gate;
+                let verdict = baseline.judge(&self.version.name, &result, gate);
                 result.comparison = Some(verdict.comparison);
                 if verdict.needs_repeat && is_final {
                     self.suspects.insert(result.name.clone());

@@ -6,7 +6,7 @@ mod file;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use kiwi_harness::record::{Basis, Part, Run};
+use kiwi_harness::record::{Basis, CaseResult, Part, Run};
 use kiwi_lang::eval::Process;
 use kiwi_lang::host::Stream;
 use kiwi_stdlib::packages::bench::STEPS_VERSION;
@@ -62,16 +62,15 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
             Some(OldTree::open(target, &mut suite, &temporary, observer)?),
             None,
         ),
-        Some(Old::Saved(path)) => (
-            None,
-            Some(Baseline::open(
-                path,
-                &suite,
-                here,
-                method.plan.gate.metric,
-                observer,
-            )?),
-        ),
+        Some(Old::Saved(path)) => {
+            let saved = (path.display().to_string(), Run::load(path)?);
+            let exists = |file: &str| suite.root.join(file).exists();
+            let (metric, warn) = (method.plan.gate.metric, |text: &str| observer.warn(text));
+            (
+                None,
+                Some(Baseline::new(saved, here, metric, exists, &warn)?),
+            )
+        }
         None => (None, None),
     };
     let supervisor = Supervisor {
@@ -107,18 +106,12 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
 
 impl Supervisor<'_> {
     fn basis(&self) -> Option<Basis> {
-        let tree = self.tree.map(|tree| (&tree.label, &tree.commit));
-        let (label, commit) = tree.or(self
-            .baseline
-            .map(|saved| (&saved.label, &saved.environment.commit)))?;
-        Some(Basis {
-            against: label.clone(),
-            commit: commit.clone(),
-            interleaved: self.tree.is_some(),
-            gate: self.method.plan.gate,
-            removed: Vec::new(),
-            shared_files: Vec::new(),
-        })
+        let gate = self.method.plan.gate;
+        let of_tree =
+            |tree: &OldTree| Basis::new(tree.label.clone(), tree.commit.clone(), true, gate);
+        self.tree
+            .map(of_tree)
+            .or(self.baseline.map(|saved| saved.basis(gate)))
     }
 
     /// Shards that agree on this deal the same cases out among themselves.
@@ -143,9 +136,14 @@ impl Supervisor<'_> {
 
     fn fill(&self, run: &mut Run) -> Result<(), Halt> {
         let (suite, mut tally) = (self.suite, Tally::default());
+        let is_covered = |saved: &&CaseResult| {
+            let file = saved.file.as_ref().map(|file| suite.root.join(file));
+            file.is_some_and(|file| suite.paths.iter().any(|path| file.starts_with(path)))
+        };
+        let saved = self.baseline.into_iter().flat_map(Baseline::measured);
         tally
             .unclaimed
-            .extend(self.baseline.iter().flat_map(|saved| saved.covered(suite)));
+            .extend(saved.filter(is_covered).map(CaseResult::id));
         for (index, path) in suite.files.iter().enumerate() {
             self.observer.file_started(index, suite.files.len());
             let version = Version {

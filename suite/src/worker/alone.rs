@@ -79,9 +79,8 @@ impl<'c> Underway<'c> {
     }
 
     fn report(&self, worker: &Worker, is_final: bool) {
-        let (case, comparison) = self.loner.clone();
+        let comparison = self.loner.1.clone();
         worker.report(
-            &case,
             CaseResult {
                 comparison,
                 ..self.passes.result()

@@ -73,7 +73,7 @@ impl Worker {
             match case.options.reason_to_skip(&offer.stages) {
                 // A later `run_all` may ask for the stage that this one leaves out.
                 Some(reason) if matches!(self.job.task, Task::Survey { .. }) => {
-                    self.report(case, case.skipped(reason), true)
+                    self.report(case.skipped(reason), true)
                 }
                 Some(_) => {}
                 None => cases.push(case.clone()),
@@ -86,7 +86,6 @@ impl Worker {
             _ if self.job.method.list => {
                 for case in &cases {
                     self.report(
-                        case,
                         CaseResult {
                             name: case.name.clone(),
                             ..CaseResult::default()
@@ -213,18 +212,16 @@ impl Worker {
             .insert(result.name.clone(), result);
     }
 
-    fn report(&self, case: &Case, result: CaseResult, is_final: bool) {
+    fn report(&self, result: CaseResult, is_final: bool) {
         self.keep(Side::New, result.clone());
         send(&Event::Measured {
             result: result.into(),
-            plan: self.plan(case),
             is_final,
         });
     }
 
     fn report_failure(&self, case: &Case, cause: String) {
         self.report(
-            case,
             CaseResult::unmeasured(&case.name, Status::Failed, cause),
             true,
         );

@@ -59,6 +59,7 @@ impl Case {
             byte_count: amount("byte_count", &self.options.byte_count)?,
             series,
             size,
+            fail_above: self.options.fail_above,
             ..CaseResult::default()
         })
     }
