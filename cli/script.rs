@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use kiwi_lang::eval::{find_script, output_error};
 use kiwi_lang::host::{Host, Stream, SystemHost};
+use kiwi_lang::runtime::{find_script, output_error};
 use kiwi_lang::source::Source;
 use kiwi_lang::{Error, Interp, Kind, Result, syntax};
 use kiwi_suite::LIBRARY;

@@ -19,7 +19,7 @@ pub fn conclude(interp: &mut Interp, outcome: Result<()>) -> u8 {
 pub fn status_of(outcome: Result<()>) -> u8 {
     status_after(
         outcome,
-        SystemHost.flush().map_err(kiwi_lang::eval::output_error),
+        SystemHost.flush().map_err(kiwi_lang::runtime::output_error),
     )
 }
 

@@ -61,6 +61,20 @@ unsafe impl GlobalAlloc for Mimalloc {
     }
 }
 
+/// By default mimalloc starts by reserving 1 GiB of address space, which under a cap just above that
+/// leaves none for the stack. The first allocation comes before `main`, so the loader calls this.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static RESERVE_LESS: extern "C" fn() = {
+    extern "C" fn reserve_less() {
+        const ARENA_KIB: std::ffi::c_long = 64 << 10;
+        // SAFETY: no other thread is running yet.
+        unsafe { mi::mi_option_set_default(mi::mi_option_arena_reserve, ARENA_KIB) }
+    }
+    reserve_less
+};
+
 #[inline(always)]
 fn allocated(size: usize, allocate: impl FnOnce() -> *mut c_void) -> *mut u8 {
     // Two calls, so that the usual one need not keep `size` across the allocation.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use kiwi_harness::measure::Plan;
 use kiwi_harness::record::{Environment, Run, Status};
 use kiwi_harness::report::printable;
-use kiwi_lang::eval::Process;
+use kiwi_lang::runtime::Process;
 use kiwi_suite::{Method, Old, Selection, Settings};
 
 use super::progress::Progress;

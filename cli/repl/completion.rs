@@ -100,7 +100,7 @@ pub fn value_at_end(interp: &mut Interp, text: &str) -> Option<Value> {
         .rev()
         .try_fold(root, |owner, field| match owner.view() {
             View::Map(map) => map.field(field),
-            View::Object(object) => object.get(&(*field).into()),
+            View::Object(object) => object.field(&(*field).into()),
             View::Class(class) => class.statics().field(field),
             _ => None,
         })
@@ -134,7 +134,7 @@ fn members(interp: &mut Interp, receiver: &str) -> Vec<String> {
     let (fields, mut methods) = match value.view() {
         View::Package(package) => return members_of_package(interp, &package.name),
         View::Map(map) => (map.keys(), Vec::new()),
-        View::Object(object) => (object.names().to_vec(), interp.method_names(object)),
+        View::Object(object) => (object.names(), interp.method_names(object)),
         View::Class(class) if value.kind() == Type::Struct => {
             (class.statics().keys(), vec!["new".into()])
         }

@@ -34,7 +34,7 @@ impl Echo<'_> {
             }),
             View::Bytes(bytes) => {
                 let start: Vec<u8> = bytes.data().iter().copied().take(BUDGET).collect();
-                let size = bytes.data().len();
+                let size = bytes.len();
                 self.items(['[', ']'], size, start.into_iter(), |echo, byte| {
                     echo.value(&byte.into(), false)
                 })

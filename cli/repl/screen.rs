@@ -5,8 +5,8 @@ use std::io;
 
 use kiwi_harness::report::Colour;
 use kiwi_lang::Result;
-use kiwi_lang::eval::output_error;
 use kiwi_lang::host::{Host, Stream, SystemHost};
+use kiwi_lang::runtime::output_error;
 
 #[derive(Default)]
 pub struct Screen {

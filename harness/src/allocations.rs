@@ -6,7 +6,8 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 /// How many counts and ledgers are open. While it is zero, the allocator pays a load and a branch.
 static WATCHERS: AtomicUsize = AtomicUsize::new(0);
@@ -101,16 +102,14 @@ pub struct Memory {
 pub struct Attribution(());
 
 impl Attribution {
-    /// `current` gives the index of the running function. `None` if one is already under way.
-    pub fn start(current: impl Fn() -> usize + 'static) -> Option<Self> {
+    /// `running` holds the index of the running function. `None` if one is already under way.
+    pub fn start(running: Arc<AtomicU32>) -> Option<Self> {
         let mut busy = false;
         with_ledger(|_| busy = true);
         if busy {
             return None;
         }
-        LEDGER.set(Some(ManuallyDrop::new(Box::new(Ledger::new(Box::new(
-            current,
-        ))))));
+        LEDGER.set(Some(ManuallyDrop::new(Box::new(Ledger::new(running)))));
         WATCHERS.fetch_add(1, Relaxed);
         Some(Self(()))
     }
@@ -136,7 +135,7 @@ const TOTAL_PER_GAP: u64 = 4096;
 const LONGEST_GAP: u64 = 64 * 1024;
 
 struct Ledger {
-    current: Box<dyn Fn() -> usize>,
+    running: Arc<AtomicU32>,
     functions: Vec<Memory>,
     total: u64,
     /// The mean distance between sampled bytes, and the distance to the next one.
@@ -150,9 +149,9 @@ struct Ledger {
 }
 
 impl Ledger {
-    fn new(current: Box<dyn Fn() -> usize>) -> Self {
+    fn new(running: Arc<AtomicU32>) -> Self {
         Self {
-            current,
+            running,
             functions: Vec::new(),
             total: 0,
             gap: 1,
@@ -169,7 +168,7 @@ impl Ledger {
 
     #[inline(always)]
     fn allocated(&mut self, address: usize, size: u64) {
-        let owner = (self.current)();
+        let owner = self.running.load(Relaxed) as usize;
         self.total += size;
         match self.functions.get_mut(owner) {
             Some(memory) if size < self.gap && size <= self.until_sample => {
@@ -224,8 +223,6 @@ impl Ledger {
 
 #[cfg(test)]
 mod tests {
-    use std::rc::Rc;
-
     use super::*;
 
     #[test]
@@ -242,14 +239,13 @@ mod tests {
 
     #[test]
     fn tells_memory_held_from_memory_freed() {
-        let running = Rc::new(Cell::new(0));
-        let current = Rc::clone(&running);
-        let attribution = Attribution::start(move || current.get()).unwrap();
-        assert!(Attribution::start(|| 0).is_none());
+        let running = Arc::new(AtomicU32::new(0));
+        let attribution = Attribution::start(running.clone()).unwrap();
+        assert!(Attribution::start(running.clone()).is_none());
         for block in 1..=100_000 {
-            running.set(1);
+            running.store(1, Relaxed);
             note_allocation(block * 64, 64);
-            running.set(2);
+            running.store(2, Relaxed);
             note_allocation(32, 32);
             note_release(32, 32);
         }

@@ -169,6 +169,11 @@ impl Error {
         });
     }
 
+    /// The message with its place and call trace, as plain text.
+    pub fn render(&self) -> String {
+        self.to_diagnostic().render(false)
+    }
+
     pub fn to_diagnostic(&self) -> Diagnostic {
         Diagnostic {
             kind: self.0.kind.name().to_owned(),

@@ -1,8 +1,8 @@
 //! The interpreter's way to the outside: standard streams and source files.
 
-use std::cell::{Cell, RefCell};
 use std::io::{self, BufRead, BufWriter, IsTerminal, Stdout, Write};
 use std::path::Path;
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use crate::{interrupt, limits};
 
@@ -20,9 +20,13 @@ pub trait Host {
 
     fn is_terminal(&self, stream: Stream) -> bool;
 
+    fn input(&self) -> Box<dyn BufRead + '_> {
+        Box::new(io::stdin().lock())
+    }
+
     /// One line of input with its ending, or an empty string at the end of input.
     fn read_line(&self) -> io::Result<String> {
-        read_line_until_interrupted(&mut io::stdin().lock())
+        read_line_until_interrupted(&mut self.input())
     }
 
     fn read_source(&self, path: &Path) -> io::Result<String> {
@@ -56,11 +60,9 @@ fn read_line_until_interrupted(input: &mut impl BufRead) -> io::Result<String> {
 /// ends.
 pub struct SystemHost;
 
-thread_local! {
-    static STDOUT: RefCell<BufWriter<Stdout>> = RefCell::new(BufWriter::new(io::stdout()));
-    static HAS_WRITTEN: Cell<bool> = const { Cell::new(false) };
-    static STDOUT_IS_TERMINAL: bool = io::stdout().is_terminal();
-}
+/// The process has one standard output, so it has one buffer for it, from the first write on.
+static STDOUT: OnceLock<Mutex<BufWriter<Stdout>>> = OnceLock::new();
+static STDOUT_IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
 impl Host for SystemHost {
     fn write(&self, stream: Stream, text: &str) -> io::Result<()> {
@@ -69,28 +71,24 @@ impl Host for SystemHost {
             self.flush()?;
             return io::stderr().write_all(text.as_bytes());
         }
-        STDOUT.with_borrow_mut(|out| {
-            HAS_WRITTEN.set(true);
-            out.write_all(text.as_bytes())
-        })?;
-        if self.is_terminal(Stream::Out) {
-            self.flush()?;
+        let out = STDOUT.get_or_init(|| Mutex::new(BufWriter::new(io::stdout())));
+        let mut out = out.lock().unwrap_or_else(PoisonError::into_inner);
+        out.write_all(text.as_bytes())?;
+        if *STDOUT_IS_TERMINAL {
+            out.flush()?;
         }
         Ok(())
     }
 
     fn flush(&self) -> io::Result<()> {
-        // Making the buffer takes memory, and `out_of_memory` would then wait for itself forever.
-        if !HAS_WRITTEN.get() {
-            return Ok(());
-        }
-        // Already borrowed if memory ran out in the middle of a write.
-        STDOUT.with(|out| out.try_borrow_mut().map_or(Ok(()), |mut out| out.flush()))
+        // It is locked if memory ran out in the middle of a write.
+        let out = STDOUT.get().and_then(|out| out.try_lock().ok());
+        out.map_or(Ok(()), |mut out| out.flush())
     }
 
     fn is_terminal(&self, stream: Stream) -> bool {
         match stream {
-            Stream::Out => STDOUT_IS_TERMINAL.with(|&answer| answer),
+            Stream::Out => *STDOUT_IS_TERMINAL,
             Stream::Err => io::stderr().is_terminal(),
         }
     }

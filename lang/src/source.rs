@@ -1,10 +1,11 @@
 //! Source text and positions in it.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 /// A range of bytes in one [`Source`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -18,6 +19,8 @@ pub struct Source {
     /// The absolute path, if it is a file.
     pub path: Option<PathBuf>,
     pub text: String,
+    /// The offset of each newline, once a line has been asked for.
+    newlines: OnceCell<Vec<u32>>,
 }
 
 impl Source {
@@ -28,12 +31,14 @@ impl Source {
             name: name.into(),
             path,
             text: text.replace("\r\n", "\n"),
+            newlines: OnceCell::new(),
         })
     }
 
     /// The line on which the span starts, from 1.
     pub fn line(&self, span: Span) -> usize {
-        let before = self.text.bytes().take(span.start as usize);
-        before.filter(|&byte| byte == b'\n').count() + 1
+        let offsets = self.text.match_indices('\n').map(|(at, _)| at as u32);
+        let newlines = self.newlines.get_or_init(|| offsets.collect());
+        newlines.partition_point(|&at| at < span.start) + 1
     }
 }

@@ -53,10 +53,7 @@ fn errors_name_the_cause() {
         ("9223372036854775808", "64 bits"),
         ("enum E A, B end", "no commas"),
         ("case x end", "expected `when`"),
-        (
-            "fn f() x = case when a yield 1 end end",
-            "inside an operand",
-        ),
+        ("fn f() x = a && yield 1 end", "inside an operand"),
         ("x = 1_000", "no `_`"),
         ("0b102", "`2` cannot follow"),
         ("end", "no open block"),

@@ -1,8 +1,8 @@
 //! The containers and the number formats against simple models, under seeded random operations.
 
 use fastrand::Rng;
-use kiwi_lang::Value;
 use kiwi_lang::value::{Table, Text, write_float};
+use kiwi_lang::{Heap, Value};
 
 const SEEDS: std::ops::Range<u64> = 0..40;
 
@@ -27,6 +27,7 @@ fn random_key(random: &mut Rng, last: &mut i64) -> Value {
 
 #[test]
 fn a_hashmap_behaves_like_a_list_of_pairs() {
+    let heap = &mut Heap::default();
     for seed in SEEDS {
         let (mut random, mut last) = (Rng::with_seed(seed), 0);
         let value = Value::from(Table::new());
@@ -48,8 +49,8 @@ fn a_hashmap_behaves_like_a_list_of_pairs() {
             );
 
             let old = match is_removal {
-                true => map.remove(&key),
-                false => map.insert(key.clone(), step.into()),
+                true => map.remove(heap, &key),
+                false => map.insert(heap, key.clone(), step.into()),
             };
             assert_eq!(old.unwrap().and_then(|old| old.as_int()), expected);
             match (position, is_removal) {
@@ -71,6 +72,7 @@ fn a_hashmap_behaves_like_a_list_of_pairs() {
 fn a_list_behaves_like_a_vector() {
     let item = |step: usize| format!("{step}{}", " and on the heap".repeat(step % 2));
     let text = |value: Option<Value>| value.map(|value| value.as_str().unwrap().to_owned());
+    let heap = &mut Heap::default();
     for seed in SEEDS {
         let mut random = Rng::with_seed(seed);
         let value = Value::from(Vec::new());
@@ -79,17 +81,17 @@ fn a_list_behaves_like_a_vector() {
         for step in 0..400 {
             let index = [0, model.len(), random.usize(..=model.len())][random.usize(..3)];
             match random.u8(..6) {
-                0 => assert_eq!(text(list.pop()), model.pop()),
+                0 => assert_eq!(text(list.pop(heap)), model.pop()),
                 1 | 2 => {
                     let expected = (index < model.len()).then(|| model.remove(index));
-                    assert_eq!(text(list.remove(index)), expected);
+                    assert_eq!(text(list.remove(heap, index)), expected);
                 }
                 3 => {
-                    list.push(item(step).into()).unwrap();
+                    list.push(heap, item(step).into()).unwrap();
                     model.push(item(step));
                 }
                 _ => {
-                    list.insert(index, item(step).into()).unwrap();
+                    list.insert(heap, index, item(step).into()).unwrap();
                     model.insert(index, item(step));
                 }
             }
@@ -116,7 +118,9 @@ fn a_string_is_the_same_however_it_was_made_and_indexes_by_character() {
     for _ in 0..3000 {
         let (first, second) = (random_text(&mut random), random_text(&mut random));
         let whole = format!("{first}{second}");
-        let joined = Value::joined(Text::from(&*first), Text::from(&*second)).unwrap();
+        let joined = Text::from(&*first)
+            .followed_by(Text::from(&*second))
+            .unwrap();
         assert!(joined.matches(&Value::from(&*whole)).unwrap(), "{whole:?}");
 
         let (text, characters) = (joined.as_text().unwrap(), Vec::from_iter(whole.chars()));
@@ -130,6 +134,35 @@ fn a_string_is_the_same_however_it_was_made_and_indexes_by_character() {
             text.slice(index..usize::MAX),
             String::from_iter(&characters[index..])
         );
+    }
+}
+
+#[test]
+fn sums_that_share_a_buffer_keep_their_own_text() {
+    let mut random = Rng::with_seed(3);
+    let mut sums = vec![(Value::from("é".repeat(100)), "é".repeat(100))];
+    for _ in 0..1500 {
+        let (base, more) = (
+            random.usize(sums.len().saturating_sub(3)..sums.len()),
+            random_text(&mut random),
+        );
+        let sum = sums[base]
+            .0
+            .as_text()
+            .unwrap()
+            .followed_by(Text::from(&*more));
+        sums.push((sum.unwrap(), sums[base].1.clone() + &more));
+        while sums.len() > random.usize(1..6) {
+            sums.remove(random.usize(..sums.len()));
+        }
+        for (sum, model) in &sums {
+            let text = sum.as_text().unwrap();
+            assert_eq!(text.as_str(), model);
+            assert_eq!(
+                text.char_at(text.char_count() - 1),
+                model.chars().next_back()
+            );
+        }
     }
 }
 

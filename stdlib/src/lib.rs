@@ -21,5 +21,6 @@ pub static LIBRARY: Library = Library {
     packages: packages::PACKAGES,
     structs: packages::STRUCTS,
     other_global: globals::other,
+    load_missing: |_, _| Ok(false),
     method_fault: methods::fault_kind,
 };

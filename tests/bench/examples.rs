@@ -17,6 +17,8 @@ fn every_example_runs() {
             "compare.kiwi" => ("", "baseline"),
             "lists.bench.kiwi" => ("--bench --quick ", "6 measured"),
             "word_count.kiwi" => ("", " different words"),
+            // A Rust program, which `cargo run --example embed` runs.
+            "embed.rs" => continue,
             other => panic!("say here what {other} should print"),
         };
         project.write("example.kiwi", &std::fs::read_to_string(&path).unwrap());

@@ -52,6 +52,14 @@ cases! { is_freed;
     a_struct_that_holds_its_object: "struct Local fn f() ballast end end, Local.one = Local.new()",
     a_set_that_holds_its_owner: "n = Node.new(ballast), n.peers = Set.new([do () => n end])",
     a_heap_that_holds_its_owner: "n = Node.new(ballast), n.queue = Heap.new(), n.queue.insert(n)",
+    an_object_that_is_its_own_parent: "struct Root fn new(load) @load = load, @parent = @ end end, Root.new(ballast)",
+    a_list_in_a_buffer_that_it_shares: "xs = [0] * 40 + [ballast], ys = xs + [xs]",
+    a_closure_of_a_round_that_holds_itself: "repeat 1 do f = do () => [f, ballast] end end",
+    a_key_that_holds_its_hashmap: "n = Node.new(ballast), n.seen = {}, n.seen[n] = 1",
+    a_loop_that_a_generator_has_paused:
+        "box = [ballast], fn g() for x in box do yield x end end
+         box.push(g())
+         for x in box[1] do break end",
     a_channel_that_holds_itself: "c = Channel.new(), c.send(Node.new([c, ballast]))",
 }
 

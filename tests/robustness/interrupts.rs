@@ -59,12 +59,20 @@ cases! { is_interrupted;
     a_long_comparison: "a = [1], b = [1], repeat 200 do a = [a, a], b = [b, b] end, a == b",
     a_long_hash: "a = [1], repeat 200 do a = [a, a] end, h = {(a): 1}",
     sorting_numbers: "xs = math::random_set(1, 3000000, 3000000) while true do xs.clone().sort() end",
+    unique: "xs = [1 to 3000000] while true do xs.unique() end",
     a_search_that_backtracks: r#"("a" * 3000000).find('(?=.*b)a')"#,
     a_linear_search: r#"math::random("ab", 5000000).matches('[ab]*a[ab]{2000}c')"#,
     a_counted_benchmark: "bench::run('a', do () => task::sleep(1000) end, 100000)",
     a_long_description: "xs = [3, 1, 2] * 2000000 while true do bench::describe(xs) end",
     a_long_density: "h = bench::histogram(digits: 5) repeat 5000 as i do h.record(i) end while true do h.density(1000) end",
     a_calibrated_benchmark: "bench::measure('a', do () => 1 end, time: 10000000)",
+}
+
+/// There is no loop or call here, only operators that take a while.
+#[test]
+fn no_statement_runs_afterwards() {
+    let code = "xs = [1 to 1000000]\n".to_owned() + &"ys = xs - [0]\n".repeat(2000);
+    is_interrupted(&(code + "eprint 'went on'"));
 }
 
 /// Nobody reads the pipe, so the script cannot get past its `print` to answer the first.

@@ -2,6 +2,7 @@
 
 mod cycles;
 mod deep_values;
+mod growth;
 #[cfg(unix)]
 mod interrupts;
 mod meddling;

@@ -12,6 +12,8 @@ use wait4::Wait4;
 /// Far more than any test needs, so that only a hang reaches it.
 const TIME_LIMIT: Duration = Duration::from_secs(180);
 
+const KIWI: &str = env!("CARGO_BIN_EXE_kiwi");
+
 pub const MEGABYTE: u64 = 1 << 20;
 
 /// A script called `main.kiwi`, in a folder of its own.
@@ -33,7 +35,14 @@ impl Script {
     pub fn new(source: impl AsRef<[u8]>) -> Script {
         let folder = tempfile::tempdir().unwrap();
         let capture = |name| File::create(folder.path().join(name)).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_kiwi"));
+        // The cap is on address space, of which the stacks take much and use little.
+        let mut command = if cfg!(target_os = "linux") {
+            let mut shell = Command::new("sh");
+            shell.args(["-c", r#"ulimit -v "$CAP" && exec "$0" "$@""#, KIWI]);
+            shell
+        } else {
+            Command::new(KIWI)
+        };
         command
             .arg("main.kiwi")
             .current_dir(folder.path())
@@ -42,10 +51,7 @@ impl Script {
             .stdout(capture("stdout"))
             .stderr(capture("stderr"));
         let script = Script { folder, command }.with_file("main.kiwi", source);
-        // Address space, of which the stacks take much and use little.
-        #[cfg(target_os = "linux")]
-        let script = script.with_memory_cap(6000 * MEGABYTE);
-        script
+        script.with_memory_cap(6000 * MEGABYTE)
     }
 
     pub fn with_file(self, name: &str, contents: impl AsRef<[u8]>) -> Script {
@@ -53,20 +59,9 @@ impl Script {
         self
     }
 
-    #[cfg(target_os = "linux")]
+    /// It holds on Linux alone.
     pub fn with_memory_cap(mut self, bytes: u64) -> Script {
-        use std::os::unix::process::CommandExt;
-        let limit = libc::rlimit {
-            rlim_cur: bytes,
-            rlim_max: bytes,
-        };
-        // SAFETY: `setrlimit` is one system call, which may be made between `fork` and `exec`.
-        unsafe {
-            self.command.pre_exec(move || {
-                libc::setrlimit(libc::RLIMIT_AS, &limit);
-                Ok(())
-            })
-        };
+        self.command.env("CAP", (bytes >> 10).to_string());
         self
     }
 
@@ -99,8 +94,8 @@ impl Script {
 
 #[cfg(unix)]
 pub fn send(signal: libc::c_int, process: u32) {
-    // SAFETY: `kill` touches no memory.
-    unsafe { libc::kill(process as libc::pid_t, signal) };
+    let command = format!("kill -{signal} {process}");
+    Command::new("sh").args(["-c", &command]).status().unwrap();
 }
 
 fn kill(process: u32) {

@@ -10,6 +10,8 @@ cases! { is_refused;
     repeated_string: r#""ab" * 100000000000"#,
     repeated_string_that_overflows: r#""abcd" * 4611686018427387904"#,
     repeated_list: "x = [0] * 100000000000",
+    clone_of_shared_parts: "a = [1], repeat 40 do a = [a, a] end, a.clone()",
+    push_of_shared_parts: "a = {}, repeat 40 do a = {left: a, right: a} end, [].push(a)",
     range: "x = [0 to 100000000000]",
     widest_range: "x = [9223372036854775807 to -9223372036854775807]",
     range_function: "std::range(0, 100000000000)",
@@ -39,6 +41,18 @@ fn running_out_of_memory_keeps_the_output() {
     assert_eq!(outcome.stdout, "before\n");
 }
 
+/// An unoptimised build needs a larger stack.
+#[cfg(all(target_os = "linux", not(debug_assertions)))]
+#[test]
+fn any_cap_on_address_space_from_256_megabytes_up_is_enough() {
+    use crate::run::{MEGABYTE, Script};
+    let source = "fn down(n) n > 0 ? down(n - 1) + 1 : 0 end, println down(1000)";
+    for cap in [256, 300, 512, 800, 1024, 1050, 1094, 1200, 2048] {
+        let outcome = Script::new(source).with_memory_cap(cap * MEGABYTE).run();
+        outcome.printed("1000\n");
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn no_room_for_the_stack_is_no_crash() {
@@ -51,7 +65,7 @@ fn no_room_for_the_stack_is_no_crash() {
 #[test]
 fn running_out_of_memory_before_any_output_ends_the_run() {
     use crate::run::{MEGABYTE, Script};
-    let source = "a = [1], repeat 200 do a = [a, a] end, a.clone()";
+    let source = "a = [1], repeat 26 do a = [a, a] end, a.clone()";
     let outcome = Script::new(source).with_memory_cap(1000 * MEGABYTE).run();
     outcome.failed_with("out of memory");
 }

@@ -1,9 +1,9 @@
-//! Decides how each closure gets at an outer variable: by sharing it, or by taking its value.
+//! Decides how each closure gets at an outer variable.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::analysis::{Analysis, LoopId, Role, ScopeId};
 use super::owners::Owners;
-use super::survey::{Action, LoopId, ScopeId, Survey};
 use crate::syntax::ast::Name;
 
 /// A variable: its owner and its name.
@@ -11,7 +11,7 @@ pub type Key = (ScopeId, Name);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sharing {
-    /// The closure keeps the value of its own round of a loop.
+    /// A loop around the closure owns the variable, so the closure keeps that of its own round.
     Round,
     /// Nothing can change the variable once the closure exists, so its value serves.
     Settled,
@@ -19,77 +19,97 @@ pub enum Sharing {
 }
 
 pub struct Writes<'s, 'a> {
-    survey: &'s Survey<'a>,
+    analysis: &'s Analysis<'a>,
     /// The mentions that store to each variable, in order.
     by_variable: HashMap<Key, Vec<usize>>,
+    changed_by_closures: HashSet<Key>,
 }
 
 impl<'s, 'a> Writes<'s, 'a> {
-    pub fn of(survey: &'s Survey<'a>, owners: &Owners) -> Self {
+    pub fn of(analysis: &'s Analysis<'a>, owners: &Owners) -> Self {
         let mut by_variable: HashMap<Key, Vec<usize>> = HashMap::default();
-        for (index, mention) in survey.mentions.iter().enumerate() {
-            if mention.action != Action::Read {
+        let mut changed_by_closures = HashSet::default();
+        for (index, mention) in analysis.mentions.iter().enumerate() {
+            if mention.role != Role::Read {
                 let key = (owners.owners[index], mention.name.clone());
+                if analysis.scopes[mention.scope].frame != analysis.scopes[key.0].frame {
+                    changed_by_closures.insert(key.clone());
+                }
                 by_variable.entry(key).or_default().push(index);
             }
         }
         Writes {
-            survey,
+            analysis,
             by_variable,
+            changed_by_closures,
         }
     }
 
-    /// For a closure written directly in the frame that the variable belongs to.
-    pub fn sharing(&self, variable: &Key, closure: ScopeId) -> Sharing {
-        let info = &self.survey.scopes[closure];
-        let writes = self
-            .by_variable
-            .get(variable)
-            .map_or(&[][..], Vec::as_slice);
-        let frame = self.survey.scopes[variable.0].frame;
-        let is_earlier_and_own = |&write: &usize| write < info.position && self.is_in(frame, write);
+    fn of_variable(&self, variable: &Key) -> &[usize] {
+        self.by_variable.get(variable).map_or(&[], Vec::as_slice)
+    }
 
-        let loops = std::iter::successors(info.outer_loop, |&inner| self.survey.loops[inner].outer);
-        let mut is_rewritten = false;
-        for around in loops {
-            let range = &self.survey.loops[around].mentions;
+    /// The loop itself, then each one around it.
+    fn outward(&self, inner: Option<LoopId>) -> impl Iterator<Item = LoopId> {
+        std::iter::successors(inner, |&inner| self.analysis.loops[inner].outer)
+    }
+
+    /// The loops that start a new variable of this name in each round.
+    pub fn owning_loops(&self, variable: &Key) -> HashSet<LoopId> {
+        let mentions = self
+            .of_variable(variable)
+            .iter()
+            .map(|&write| &self.analysis.mentions[write]);
+        let bindings = mentions.filter(|it| it.scope == variable.0 && it.role != Role::Update);
+        let binders: Option<HashSet<LoopId>> = (bindings.clone())
+            .map(|it| it.inner_loop.filter(|_| it.role != Role::Constant))
+            .collect();
+        let binders = binders.unwrap_or_default();
+        let is_outermost = |&inner: &LoopId| {
+            !self
+                .outward(Some(inner))
+                .skip(1)
+                .any(|it| binders.contains(&it))
+        };
+        let loop_variables = bindings.filter(|it| it.role == Role::LoopVariable);
+        let by_name = loop_variables.filter_map(|it| it.inner_loop);
+        by_name
+            .chain(binders.iter().copied().filter(is_outermost))
+            .collect()
+    }
+
+    /// For a closure written directly in the frame that the variable belongs to. Any function may
+    /// change a global, so that is never settled.
+    pub fn sharing(
+        &self,
+        variable: &Key,
+        owning: &HashSet<LoopId>,
+        closure: ScopeId,
+        is_global: bool,
+    ) -> Sharing {
+        let (analysis, writes) = (self.analysis, self.of_variable(variable));
+        let closure = &analysis.scopes[closure];
+        let mut is_settled = !is_global && !self.changed_by_closures.contains(variable);
+        let ends_before =
+            |writes: &[usize]| writes.last().is_none_or(|&last| last < closure.position);
+
+        for around in self.outward(closure.outer_loop) {
+            let range = &analysis.loops[around].mentions;
             let start = writes.partition_point(|&write| write < range.start);
             let inside = &writes[start..writes.partition_point(|&write| write < range.end)];
-            is_rewritten |= !inside.is_empty();
-            if !info.is_method
-                && inside.iter().all(is_earlier_and_own)
-                && self.belongs_to_loop(around, frame, inside, writes)
-            {
-                return Sharing::Round;
+            if owning.contains(&around) {
+                return if is_settled && ends_before(inside) {
+                    Sharing::Settled
+                } else {
+                    Sharing::Round
+                };
             }
+            is_settled &= inside.is_empty();
         }
-        if !is_rewritten && writes.iter().rev().all(is_earlier_and_own) {
-            return Sharing::Settled;
+        if is_settled && ends_before(writes) {
+            Sharing::Settled
+        } else {
+            Sharing::Shared
         }
-        Sharing::Shared
-    }
-
-    fn is_in(&self, frame: ScopeId, mention: usize) -> bool {
-        self.survey.scopes[self.survey.mentions[mention].scope].frame == frame
-    }
-
-    fn belongs_to_loop(
-        &self,
-        around: LoopId,
-        frame: ScopeId,
-        inside: &[usize],
-        all: &[usize],
-    ) -> bool {
-        let mention = |write: &usize| &self.survey.mentions[*write];
-        let is_its_variable = |write: &usize| {
-            mention(write).action == Action::LoopVariable
-                && mention(write).inner_loop == Some(around)
-        };
-        let binds = |write: &usize| mention(write).action != Action::Update;
-        let binds_outside_loops = |write: &usize| {
-            binds(write) && mention(write).inner_loop.is_none() && self.is_in(frame, *write)
-        };
-        inside.iter().any(is_its_variable)
-            || (inside.iter().any(binds) && !all.iter().any(binds_outside_loops))
     }
 }

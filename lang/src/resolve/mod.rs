@@ -1,58 +1,60 @@
 //! Resolves every name to a local slot, a captured slot or a global, before anything runs.
 
+mod analysis;
 mod captures;
 mod owners;
-mod survey;
 
 use foldhash::HashMap;
 
-use crate::syntax::ast::{Binding, Block, Capture, Name, Scope};
+use crate::source::Span;
+use crate::syntax::ast::{Binding, Block, Capture, Scope, Variable};
+use analysis::{Analysis, ScopeId, ScopeKind};
 use captures::{Key, Sharing, Writes};
 use owners::{FILE, Owners};
-use survey::{ScopeId, ScopeKind, Survey};
 
 /// The name under which a method holds its object.
 const THIS: &str = "@";
 /// The name under which a method captures the base of its struct.
 const BASE: &str = "@base";
 
-/// Fills in every [`Binding`] and [`Scope`] of a file.
-pub fn resolve(file: &mut Block) {
-    let mut survey = Survey::of(file);
-    let owners = Owners::of(&mut survey);
-    let mut layouts = Layouts::new(&survey, &owners);
+/// Fills in every [`Binding`] and [`Scope`] of a file, and gives the scope of its top level.
+pub fn resolve(file: &mut Block) -> Scope {
+    let mut analysis = Analysis::of(file);
+    let owners = Owners::of(&mut analysis);
+    let mut layouts = Layouts::new(&analysis, &owners);
     layouts.decide_sharing();
-    let bindings: Vec<Binding> = (0..survey.mentions.len())
+    let bindings: Vec<Binding> = (0..analysis.mentions.len())
         .map(|index| layouts.binding(index))
         .collect();
-    let scopes = layouts.finish();
+    let mut scopes = layouts.finish();
+    let top_level = std::mem::take(&mut scopes[FILE]);
 
-    for (mention, binding) in survey.mentions.into_iter().zip(bindings) {
+    for (mention, binding) in analysis.mentions.into_iter().zip(bindings) {
         *mention.binding = binding;
     }
-    for (info, scope) in survey.scopes.into_iter().zip(scopes) {
+    for (info, scope) in analysis.scopes.into_iter().zip(scopes) {
         if let ScopeKind::Function { layout } = info.kind {
-            *layout = Scope {
-                is_generator: layout.is_generator,
-                ..scope
-            };
+            *layout = scope;
         }
     }
+    top_level
 }
 
 struct Layouts<'s, 'a> {
-    survey: &'s Survey<'a>,
+    analysis: &'s Analysis<'a>,
     owners: &'s Owners,
     /// By scope; only those of functions are used.
     scopes: Vec<Scope>,
     /// For each closure that stands directly in a variable's frame and mentions it.
     sharing: HashMap<(ScopeId, Key), Sharing>,
     captured_slots: HashMap<(ScopeId, Key), u32>,
+    /// The number, in its frame, of each variable that closures keep by the round.
+    rounds: HashMap<Key, u32>,
 }
 
 impl<'s, 'a> Layouts<'s, 'a> {
-    fn new(survey: &'s Survey<'a>, owners: &'s Owners) -> Self {
-        let scopes = survey
+    fn new(analysis: &'s Analysis<'a>, owners: &'s Owners) -> Self {
+        let scopes = analysis
             .scopes
             .iter()
             .zip(&owners.names)
@@ -60,21 +62,24 @@ impl<'s, 'a> Layouts<'s, 'a> {
                 shared: vec![false; names.bound.len()],
                 names: names.bound.keys().cloned().collect(),
                 is_method: info.is_method,
+                is_generator: info.is_generator && info.parent.is_some(),
+                has_jumping_operand: info.has_jumping_operand,
                 package: info.package.clone(),
                 ..Scope::default()
             });
         Layouts {
-            survey,
+            analysis,
             owners,
             scopes: scopes.collect(),
             sharing: HashMap::default(),
             captured_slots: HashMap::default(),
+            rounds: HashMap::default(),
         }
     }
 
     fn outer_frame(&self, frame: ScopeId) -> Option<ScopeId> {
-        let parent = self.survey.scopes[frame].parent?;
-        Some(self.survey.scopes[parent].frame)
+        let parent = self.analysis.scopes[frame].parent?;
+        Some(self.analysis.scopes[parent].frame)
     }
 
     /// The frame itself, then each one around it.
@@ -83,35 +88,53 @@ impl<'s, 'a> Layouts<'s, 'a> {
     }
 
     fn local_slot(&self, (owner, name): &Key) -> Option<u32> {
-        let is_function = matches!(self.survey.scopes[*owner].kind, ScopeKind::Function { .. });
+        let is_function = matches!(
+            self.analysis.scopes[*owner].kind,
+            ScopeKind::Function { .. }
+        );
         let slot = self.owners.names[*owner].bound.get(name).copied();
         slot.filter(|_| is_function)
     }
 
     /// The variable of a mention, its frame, and the outermost closure between it and the variable.
     fn locate(&self, index: usize) -> (Key, ScopeId, Option<ScopeId>) {
-        let mention = &self.survey.mentions[index];
+        let mention = &self.analysis.mentions[index];
         let owner = self.owners.owners[index];
-        let home = self.survey.scopes[owner].frame;
-        let frame = self.survey.scopes[mention.scope].frame;
+        let home = self.analysis.scopes[owner].frame;
+        let frame = self.analysis.scopes[mention.scope].frame;
         let closure = self.frames(frame).take_while(|&frame| frame != home).last();
         ((owner, mention.name.clone()), frame, closure)
     }
 
     fn decide_sharing(&mut self) {
-        let writes = Writes::of(self.survey, self.owners);
-        for index in 0..self.survey.mentions.len() {
+        let writes = Writes::of(self.analysis, self.owners);
+        let mut owning_loops = HashMap::default();
+        for index in 0..self.analysis.mentions.len() {
             let (variable, _, Some(closure)) = self.locate(index) else {
                 continue;
             };
             let slot = self.local_slot(&variable);
-            if slot.is_none() && self.survey.scopes[closure].outer_loop.is_none() {
+            if slot.is_none() && self.analysis.scopes[closure].outer_loop.is_none() {
                 continue;
             }
-            let entry = self.sharing.entry((closure, variable.clone()));
-            let sharing = *entry.or_insert_with(|| writes.sharing(&variable, closure));
-            if let (Some(slot), Sharing::Shared) = (slot, sharing) {
-                self.scopes[variable.0].shared[slot as usize] = true;
+            let owning = owning_loops.entry(variable.clone());
+            let owning = &*owning.or_insert_with(|| writes.owning_loops(&variable));
+            let sharing = writes.sharing(&variable, owning, closure, slot.is_none());
+            self.sharing.insert((closure, variable.clone()), sharing);
+
+            let home = &mut self.scopes[self.analysis.scopes[variable.0].frame];
+            if let Some(slot) = slot.filter(|_| sharing != Sharing::Settled) {
+                home.shared[slot as usize] = true;
+            }
+            if sharing == Sharing::Round && !self.rounds.contains_key(&variable) {
+                for span in owning.iter().map(|&it| self.analysis.loops[it].span) {
+                    home.owned_by_loop
+                        .entry(span)
+                        .or_default()
+                        .push(home.round_variables);
+                }
+                self.rounds.insert(variable, home.round_variables);
+                home.round_variables += 1;
             }
         }
     }
@@ -120,23 +143,25 @@ impl<'s, 'a> Layouts<'s, 'a> {
         let (variable, frame, closure) = self.locate(index);
         let keeps_round = closure.is_some_and(|closure| self.keeps_round(closure, &variable));
         if keeps_round || self.local_slot(&variable).is_some() {
-            Binding::Local(self.slot(frame, &variable))
-        } else if variable.0 == FILE {
-            Binding::Global
-        } else {
-            Binding::Member(self.full_name(&variable))
+            return Binding::Local(self.slot(frame, &variable));
+        }
+        self.own_binding(&variable)
+    }
+
+    /// How the variable's own scope finds it.
+    fn own_binding(&self, variable @ (owner, name): &Key) -> Binding {
+        match (
+            self.local_slot(variable),
+            &self.analysis.scopes[*owner].package,
+        ) {
+            (Some(slot), _) => Binding::Local(slot),
+            (None, Some(package)) => Binding::Member(format!("{package}::{name}").into()),
+            (None, None) => Binding::Global,
         }
     }
 
     fn keeps_round(&self, closure: ScopeId, variable: &Key) -> bool {
         self.sharing.get(&(closure, variable.clone())) == Some(&Sharing::Round)
-    }
-
-    fn full_name(&self, (owner, name): &Key) -> Name {
-        match &self.survey.scopes[*owner].package {
-            Some(package) => format!("{package}::{name}").into(),
-            None => name.clone(),
-        }
     }
 
     /// The slot of a variable in a frame, captured through each function on the way if need be.
@@ -149,17 +174,21 @@ impl<'s, 'a> Layouts<'s, 'a> {
             return slot;
         }
         let outer = self.outer_frame(frame).unwrap_or(FILE);
-        let keeps_round = self.keeps_round(frame, variable);
         let (capture, is_shared) = if frame == variable.0 {
             (Capture::Base, false)
-        } else if keeps_round && local_slot.is_none() {
-            (Capture::Global(self.full_name(variable)), false)
+        } else if self.keeps_round(frame, variable) {
+            let home = Variable {
+                name: variable.1.clone(),
+                span: Span::default(),
+                binding: self.own_binding(variable),
+            };
+            (Capture::Round(self.rounds[variable], home), true)
         } else {
             let source = self.slot(outer, variable);
-            match self.scopes[outer].shared[source as usize] {
-                true if keeps_round => (Capture::Snapshot(source), false),
-                is_shared => (Capture::Slot(source), is_shared),
-            }
+            (
+                Capture::Slot(source),
+                self.scopes[outer].shared[source as usize],
+            )
         };
         let scope = &mut self.scopes[frame];
         let slot = scope.shared.len() as u32;
@@ -172,10 +201,10 @@ impl<'s, 'a> Layouts<'s, 'a> {
     /// Gives `@` to every function inside a method, since any unset name may turn out to be a
     /// method.
     fn finish(mut self) -> Vec<Scope> {
-        for (frame, info) in self.survey.scopes.iter().enumerate() {
+        for (frame, info) in self.analysis.scopes.iter().enumerate() {
             let method = self
                 .frames(frame)
-                .find(|&frame| self.survey.scopes[frame].is_method);
+                .find(|&frame| self.analysis.scopes[frame].is_method);
             let Some(method) = method.filter(|_| info.frame == frame) else {
                 continue;
             };

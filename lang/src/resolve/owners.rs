@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::survey::{Action, Mention, ScopeId, ScopeKind, Survey};
+use super::analysis::{Analysis, Mention, Role, ScopeId, ScopeKind};
 use crate::syntax::ast::Name;
 
 /// The scope that stands for the table of globals.
@@ -32,35 +32,35 @@ pub struct Owners {
 }
 
 impl Owners {
-    pub fn of(survey: &mut Survey) -> Owners {
-        let mut by_scope: Vec<Vec<&Mention>> = survey.scopes.iter().map(|_| Vec::new()).collect();
-        for mention in survey
+    pub fn of(analysis: &mut Analysis) -> Owners {
+        let mut by_scope: Vec<Vec<&Mention>> = analysis.scopes.iter().map(|_| Vec::new()).collect();
+        for mention in analysis
             .mentions
             .iter()
             .filter(|mention| !mention.name.contains("::"))
         {
             by_scope[mention.scope].push(mention);
         }
-        let constants: HashSet<&Name> = (survey.mentions.iter())
-            .filter(|mention| mention.action == Action::Constant)
+        let constants: HashSet<&Name> = (analysis.mentions.iter())
+            .filter(|mention| mention.role == Role::Constant)
             .map(|mention| &mention.name)
             .collect();
 
         let mut names: Vec<Names> = Vec::new();
         for (scope, mentions) in by_scope.iter().enumerate() {
-            names.push(match survey.scopes[scope].kind {
+            names.push(match analysis.scopes[scope].kind {
                 ScopeKind::File => file_names(mentions),
-                ScopeKind::Package { .. } => package_names(mentions, &survey.scopes[scope].types),
-                ScopeKind::Function { .. } => locals(survey, scope, mentions, &names, &constants),
+                ScopeKind::Package { .. } => package_names(mentions, &analysis.scopes[scope].types),
+                ScopeKind::Function { .. } => locals(analysis, scope, mentions, &names, &constants),
             });
         }
-        let owner = |mention| owner(survey, &names, mention);
-        let owners = survey.mentions.iter().map(owner).collect();
+        let owner = |mention| owner(analysis, &names, mention);
+        let owners = analysis.mentions.iter().map(owner).collect();
 
-        for (scope, mentions) in survey.scopes.iter_mut().zip(&by_scope) {
+        for (scope, mentions) in analysis.scopes.iter_mut().zip(&by_scope) {
             if let ScopeKind::Package { exports } = &mut scope.kind {
-                let is_export = |action| is_variable(action) || action == Action::Constant;
-                let mentions = mentions.iter().filter(|mention| is_export(mention.action));
+                let is_export = |role| is_variable(role) || role == Role::Constant;
+                let mentions = mentions.iter().filter(|mention| is_export(mention.role));
                 exports.extend(mentions.map(|mention| mention.name.clone()));
             }
         }
@@ -69,25 +69,25 @@ impl Owners {
 }
 
 /// The scope itself, then each one around it.
-pub fn outward<'s>(survey: &'s Survey, scope: ScopeId) -> impl Iterator<Item = ScopeId> + 's {
-    std::iter::successors(Some(scope), |&scope| survey.scopes[scope].parent)
+pub fn outward<'s>(analysis: &'s Analysis, scope: ScopeId) -> impl Iterator<Item = ScopeId> + 's {
+    std::iter::successors(Some(scope), |&scope| analysis.scopes[scope].parent)
 }
 
-fn is_function(survey: &Survey, scope: ScopeId) -> bool {
-    matches!(survey.scopes[scope].kind, ScopeKind::Function { .. })
+fn is_function(analysis: &Analysis, scope: ScopeId) -> bool {
+    matches!(analysis.scopes[scope].kind, ScopeKind::Function { .. })
 }
 
-fn is_variable(action: Action) -> bool {
-    matches!(action, Action::Assign { .. } | Action::Unpack | Action::Var)
+fn is_variable(role: Role) -> bool {
+    matches!(role, Role::Assign { .. } | Role::Unpack | Role::Var)
 }
 
 fn file_names(mentions: &[&Mention]) -> Names {
     let counts = |mention: &&&Mention| {
-        let is_operand = mention.action
-            == Action::Assign {
+        let is_operand = mention.role
+            == Role::Assign {
                 is_statement: false,
             };
-        is_variable(mention.action) && !is_operand && !mention.in_block
+        is_variable(mention.role) && !is_operand && !mention.in_block
     };
     let variables = mentions.iter().filter(counts);
     Names {
@@ -99,10 +99,10 @@ fn file_names(mentions: &[&Mention]) -> Names {
 fn package_names(mentions: &[&Mention], types: &[Name]) -> Names {
     let mut names = Names::default();
     for mention in mentions {
-        if !matches!(mention.action, Action::Read | Action::Update) {
+        if !matches!(mention.role, Role::Read | Role::Update) {
             names.bind(&mention.name);
         }
-        if is_variable(mention.action) {
+        if is_variable(mention.role) {
             names.variables.insert(mention.name.clone());
         }
     }
@@ -111,39 +111,42 @@ fn package_names(mentions: &[&Mention], types: &[Name]) -> Names {
 }
 
 fn locals(
-    survey: &Survey,
+    analysis: &Analysis,
     function: ScopeId,
     mentions: &[&Mention],
     outer_names: &[Names],
     constants: &HashSet<&Name>,
 ) -> Names {
-    let enclosing = || outward(survey, function).skip(1);
+    let enclosing = || outward(analysis, function).skip(1);
     let is_outer_local = |name| {
-        enclosing()
-            .any(|scope| is_function(survey, scope) && outer_names[scope].bound.contains_key(name))
+        enclosing().any(|scope| {
+            is_function(analysis, scope) && outer_names[scope].bound.contains_key(name)
+        })
     };
-    let is_outer_variable =
-        |name| enclosing().any(|scope| outer_names[scope].variables.contains(name));
+    let is_outer_variable = |name| {
+        analysis.scopes[function].block_names.contains(name)
+            || enclosing().any(|scope| outer_names[scope].variables.contains(name))
+    };
 
     let mut names = Names::default();
-    if survey.scopes[function].is_method {
+    if analysis.scopes[function].is_method {
         names.bind(&"@".into());
     }
     for Mention {
         name,
-        action,
+        role,
         in_block,
         ..
     } in mentions
     {
-        let makes_local = match action {
-            Action::Var | Action::Declare | Action::LoopVariable => true,
-            Action::Unpack => !is_outer_local(name),
-            Action::Assign { .. } => {
+        let makes_local = match role {
+            Role::Var | Role::Declare | Role::LoopVariable => true,
+            Role::Unpack => !is_outer_local(name),
+            Role::Assign { .. } => {
                 let hits_constant = *in_block && constants.contains(name);
                 !(hits_constant || is_outer_local(name) || is_outer_variable(name))
             }
-            Action::Read | Action::Update | Action::Constant => false,
+            Role::Read | Role::Update | Role::Constant => false,
         };
         if makes_local {
             names.bind(name);
@@ -152,10 +155,10 @@ fn locals(
     names
 }
 
-fn owner(survey: &Survey, names: &[Names], mention: &Mention) -> ScopeId {
-    if mention.action == Action::Constant && is_function(survey, mention.scope) {
+fn owner(analysis: &Analysis, names: &[Names], mention: &Mention) -> ScopeId {
+    if mention.role == Role::Constant && is_function(analysis, mention.scope) {
         return FILE;
     }
     let binds = |&scope: &ScopeId| names[scope].bound.contains_key(&mention.name);
-    outward(survey, mention.scope).find(binds).unwrap_or(FILE)
+    outward(analysis, mention.scope).find(binds).unwrap_or(FILE)
 }

@@ -5,6 +5,8 @@
 
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use crate::source::Span;
 
 pub type Name = Rc<str>;
@@ -310,6 +312,12 @@ pub struct Scope {
     pub names: Vec<Name>,
     /// Where the last slots come from when the closure is made.
     pub captures: Vec<Capture>,
+    /// How many variables its closures keep by the round.
+    pub round_variables: u32,
+    /// Which of those each loop owns, by the loop's span.
+    pub owned_by_loop: HashMap<Span, Vec<u32>>,
+    /// Whether some operand has a `return`, `yield`, `break` or `next` in it.
+    pub has_jumping_operand: bool,
     /// Whether the caller passes `@` in slot 0.
     pub is_method: bool,
     /// The slot of `@`, in a method or a function nested in one.
@@ -321,14 +329,12 @@ pub struct Scope {
     pub package: Option<Name>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Capture {
     /// The enclosing function's slot as it is: a cell or a value.
     Slot(u32),
-    /// The value now in the enclosing function's cell.
-    Snapshot(u32),
-    /// The value now in the global of this full name.
-    Global(Name),
+    /// The variable of this round of a loop, which has this number in the enclosing scope.
+    Round(u32, Variable),
     /// The base of the struct being defined.
     Base,
 }

@@ -3,6 +3,7 @@
 pub mod ast;
 mod lexer;
 mod literal;
+mod operands;
 mod parser;
 mod token;
 

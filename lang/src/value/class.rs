@@ -1,10 +1,11 @@
-//! Structs and enums, and the shapes that say where an object keeps its fields.
+//! Structs and enums.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
+use std::rc::Rc;
 
-use super::cycles::Trace;
-use super::heap::{Counted, Header};
-use super::{Map, Value, equality::keys_match};
+use super::{Map, Shape};
+use crate::heap::{Block, Borrowed, Heap, Trace, Value};
+use crate::managed;
 use crate::syntax::ast::{BinaryOp, Name};
 
 /// A method name, as a small number that is the same throughout one interpreter.
@@ -12,42 +13,36 @@ use crate::syntax::ast::{BinaryOp, Name};
 pub(crate) struct Selector(pub u32);
 
 impl Selector {
+    const NONE: Selector = Selector(u32::MAX);
     pub const NEW: Selector = Selector(0);
     pub const TO_STRING: Selector = Selector(1);
-    pub const FIRST_FREE: u32 = Selector::of_operator(BinaryOp::In).0 + 1;
 
     pub const fn of_operator(op: BinaryOp) -> Selector {
         Selector(2 + op as u32)
     }
 
-    /// The selector of a name that the evaluator itself calls.
-    pub fn fixed(name: &str) -> Option<Selector> {
-        match name {
-            "new" => Some(Selector::NEW),
-            "to_string" => Some(Selector::TO_STRING),
-            _ => {
-                let mut operators = BinaryOp::OVERLOADABLE.into_iter();
-                operators
-                    .find(|op| op.symbol() == name)
-                    .map(Selector::of_operator)
-            }
-        }
+    /// The names that the evaluator itself calls, in the order of their selectors.
+    pub fn fixed_names() -> impl Iterator<Item = &'static str> {
+        let operators = BinaryOp::OVERLOADABLE.map(BinaryOp::symbol);
+        ["new", "to_string"].into_iter().chain(operators)
     }
 }
 
 /// What a `struct` or `enum` statement makes.
-#[repr(C)]
-pub struct Class {
-    header: Header,
-    /// Its own and inherited methods by selector, with null for the rest. A call site needs no
-    /// cache.
-    methods: Vec<Value>,
-    pub(super) empty_shape: &'static Shape,
+pub type Class = Block<Methods>;
+
+pub struct Methods {
+    /// Its own and inherited methods, in a table that is at most half full. The search for one
+    /// starts at its selector and nearly always ends there, so a call site needs no cache.
+    table: Box<[(Selector, Value)]>,
+    pub(super) empty_shape: Rc<Shape>,
     /// The most fields that one of its objects has had: new objects get that much room.
-    pub(super) field_hint: Cell<u32>,
+    pub(super) field_hint: Cell<u8>,
     pub(crate) overloads_equality: bool,
     pub(crate) definition: Definition,
 }
+
+managed!(Class, Methods);
 
 #[derive(Default)]
 pub(crate) struct Definition {
@@ -60,26 +55,47 @@ pub(crate) struct Definition {
     pub abstract_methods: Vec<Name>,
 }
 
+/// Where a selector is in the table, or the free place where it would be.
+#[inline]
+fn place_of(table: &[(Selector, Value)], selector: Selector) -> usize {
+    let mut place = selector.0 as usize & (table.len() - 1);
+    while table[place].0 != selector && table[place].0 != Selector::NONE {
+        std::hint::cold_path();
+        place = (place + 1) & (table.len() - 1);
+    }
+    place
+}
+
 impl Class {
-    pub(crate) fn define(definition: Definition, own_methods: Vec<(Selector, Value)>) -> Value {
-        let base = definition.base.as_class();
-        let mut methods = base.map(|base| base.methods.clone()).unwrap_or_default();
-        for (Selector(index), method) in own_methods {
-            let index = index as usize;
-            methods.resize(methods.len().max(index + 1), Value::NULL);
-            methods[index] = method;
+    pub(crate) fn define(
+        definition: Definition,
+        own_methods: Vec<(Selector, Value)>,
+        empty_shape: Rc<Shape>,
+    ) -> Value {
+        let inherited = definition
+            .base
+            .as_class()
+            .into_iter()
+            .flat_map(Class::methods);
+        let methods: Vec<_> = inherited.cloned().chain(own_methods).collect();
+        let size = (2 * methods.len()).next_power_of_two();
+        let mut table = vec![(Selector::NONE, Value::NULL); size].into_boxed_slice();
+        for (selector, method) in methods {
+            table[place_of(&table, selector)] = (selector, method);
         }
-        let mut class = Class {
-            header: Header::default(),
-            methods,
-            empty_shape: Shape::empty(),
+        let overloads = |op| {
+            !table[place_of(&table, Selector::of_operator(op))]
+                .1
+                .is_null()
+        };
+        let methods = Methods {
+            overloads_equality: overloads(BinaryOp::Equal) || overloads(BinaryOp::NotEqual),
+            table,
+            empty_shape,
             field_hint: Cell::new(0),
-            overloads_equality: false,
             definition,
         };
-        let overloads = |op| class.method(Selector::of_operator(op)).is_some();
-        class.overloads_equality = overloads(BinaryOp::Equal) || overloads(BinaryOp::NotEqual);
-        class.into_value()
+        Block::allocate(methods).into()
     }
 
     pub fn name(&self) -> &str {
@@ -101,62 +117,21 @@ impl Class {
         statics.expect("every class is defined with a hashmap")
     }
 
-    pub fn to_value(&self) -> Value {
-        self.share()
-    }
-
-    #[inline(always)]
-    pub(crate) fn method(&self, selector: Selector) -> Option<&Value> {
-        let method = self.methods.get(selector.0 as usize);
-        method.filter(|method| !method.is_null())
-    }
-}
-
-impl Trace for Class {
-    fn trace(&self, visit: &mut impl FnMut(&Value)) {
-        visit(&self.definition.base);
-        visit(&self.definition.statics);
-        self.methods.iter().for_each(visit);
-    }
-}
-
-/// The names of an object's fields, in order. All objects that made the same fields in the same
-/// order share one. Names come only from source code, so shapes are few and are never freed: a site
-/// may remember an address.
-#[derive(Default)]
-pub(crate) struct Shape {
-    pub names: Vec<Value>,
-    successors: RefCell<Vec<&'static Shape>>,
-}
-
-thread_local! {
-    static EMPTY_SHAPE: &'static Shape = Box::leak(Box::default());
-}
-
-impl Shape {
-    pub fn empty() -> &'static Shape {
-        EMPTY_SHAPE.with(|&shape| shape)
-    }
-
     #[inline]
-    pub fn position(&self, name: &Value) -> Option<usize> {
-        self.names.iter().position(|field| keys_match(field, name))
+    pub(crate) fn method(&self, selector: Selector) -> Option<&Value> {
+        let (found, method) = &self.table[place_of(&self.table, selector)];
+        (*found == selector).then_some(method)
     }
 
-    /// The shape with one more field.
-    pub fn with(&self, name: &Value) -> &'static Shape {
-        let mut successors = self.successors.borrow_mut();
-        let adds_name = |shape: &&Shape| keys_match(&shape.names[self.names.len()], name);
-        successors
-            .iter()
-            .copied()
-            .find(adds_name)
-            .unwrap_or_else(|| {
-                let shape = Shape {
-                    names: self.names.iter().chain([name]).cloned().collect(),
-                    successors: RefCell::default(),
-                };
-                successors.push_mut(Box::leak(Box::new(shape)))
-            })
+    pub(crate) fn methods(&self) -> impl Iterator<Item = &(Selector, Value)> {
+        self.table.iter().filter(|entry| entry.0 != Selector::NONE)
+    }
+}
+
+impl Trace for Methods {
+    fn trace(&self, _: &Heap, visit: &mut impl FnMut(Borrowed)) {
+        visit(self.definition.base.borrow());
+        visit(self.definition.statics.borrow());
+        self.table.iter().for_each(|entry| visit(entry.1.borrow()));
     }
 }

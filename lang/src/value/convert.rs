@@ -1,11 +1,14 @@
 //! Between values and the Rust types that natives take and give.
 
-use super::raw::{Raw, Tag};
+use std::fmt::Write;
+
 use super::{Bytes, Date, List, Map, Native, Object, Presence, Table, Text, Value};
 use crate::error::Result;
+use crate::heap::{Scalar, meter};
 use crate::limits;
 
-/// A type that a native's parameter may have.
+/// A type that a native's parameter may have. A `&str` is charged as read through, and a [`Text`]
+/// is not.
 pub trait FromArgument<'a>: Sized {
     /// What it takes, as help and messages call it.
     const TYPE: &'static str;
@@ -14,7 +17,7 @@ pub trait FromArgument<'a>: Sized {
     fn from_value(value: &'a Value) -> Option<Self>;
 
     /// From the arguments at its position and after. A missing one counts as null.
-    #[inline(always)]
+    #[inline]
     fn from_arguments(arguments: &'a [Value]) -> Option<Self> {
         const NULL: &Value = &Value::NULL;
         Self::from_value(arguments.first().unwrap_or(NULL))
@@ -36,7 +39,7 @@ macro_rules! argument_types {
         impl<'a> FromArgument<'a> for $type {
             const TYPE: &'static str = $name;
 
-            #[inline(always)]
+            #[inline]
             fn from_value(value: &'a Value) -> Option<Self> {
                 let convert: fn(&'a Value) -> Option<Self> = $convert;
                 convert(value)
@@ -51,7 +54,7 @@ argument_types! {
     bool, "any", |value| Some(value.is_truthy());
     i64, "integer", Value::as_int;
     f64, "number", Value::as_number;
-    &'a str, "string", Value::as_str;
+    &'a str, "string", |value| value.as_str().inspect(|text| meter::charge_bytes(text.len()));
     Text<'a>, "string", Value::as_text;
     Date, "date", Value::as_date;
     &'a List, "list", Value::as_list;
@@ -66,7 +69,7 @@ impl<'a, T: FromArgument<'a>> FromArgument<'a> for Option<T> {
     const TYPE: &'static str = T::TYPE;
     const PRESENCE: Presence = Presence::Optional;
 
-    #[inline(always)]
+    #[inline]
     fn from_value(value: &'a Value) -> Option<Self> {
         if value.is_null() {
             return Some(None);
@@ -83,7 +86,7 @@ impl<'a> FromArgument<'a> for Given<'a> {
         Some(Given(Some(value)))
     }
 
-    #[inline(always)]
+    #[inline]
     fn from_arguments(arguments: &'a [Value]) -> Option<Self> {
         Some(Given(arguments.first()))
     }
@@ -97,7 +100,7 @@ impl<'a> FromArgument<'a> for Rest<'a> {
         Some(Rest(std::slice::from_ref(value)))
     }
 
-    #[inline(always)]
+    #[inline]
     fn from_arguments(arguments: &'a [Value]) -> Option<Self> {
         Some(Rest(arguments))
     }
@@ -106,7 +109,7 @@ impl<'a> FromArgument<'a> for Rest<'a> {
 macro_rules! conversions {
     ($($type:ty, $convert:expr;)*) => {$(
         impl From<$type> for Value {
-            #[inline(always)]
+            #[inline]
             fn from(source: $type) -> Value {
                 let convert: fn($type) -> Value = $convert;
                 convert(source)
@@ -117,23 +120,24 @@ macro_rules! conversions {
 
 conversions! {
     (), |()| Value::NULL;
-    bool, |truth| Value(Raw::bool(truth));
-    i64, |number| Value(Raw::int(number));
-    i32, |number| Value(Raw::int(number.into()));
-    u8, |number| Value(Raw::int(number.into()));
-    usize, |number| Value(Raw::int(number as i64));
-    f64, |number| Value(Raw::float(number));
+    bool, |truth| Scalar::bool(truth).to_value();
+    i64, |number| Scalar::int(number).to_value();
+    i32, |number| Scalar::int(number.into()).to_value();
+    u8, |number| Scalar::int(number.into()).to_value();
+    usize, |number| Scalar::int(number as i64).to_value();
+    f64, |number| Scalar::float(number).to_value();
+    String, |text| text.as_str().into();
     &Value, Value::clone;
     &List, List::to_value;
     &Map, Map::to_value;
     &Bytes, Bytes::to_value;
     &Object, Object::to_value;
-    &'static Native, |native| Value(Raw::pointing(Tag::Native, native));
+    &'static Native, |native| Scalar::native(native).to_value();
 }
 
 /// Null for None.
 impl<T: Into<Value>> From<Option<T>> for Value {
-    #[inline(always)]
+    #[inline]
     fn from(source: Option<T>) -> Value {
         source.map_or(Value::NULL, Into::into)
     }
@@ -147,7 +151,7 @@ pub trait IntoResult {
 macro_rules! result_types {
     ($($type:ty),*) => {$(
         impl IntoResult for $type {
-            #[inline(always)]
+            #[inline]
             fn into_result(self) -> Result<Value> {
                 Ok(self.into())
             }
@@ -192,15 +196,42 @@ impl IntoResult for Vec<Value> {
 }
 
 impl<T: IntoResult> IntoResult for Option<T> {
-    #[inline(always)]
+    #[inline]
     fn into_result(self) -> Result<Value> {
         self.map_or(Ok(Value::NULL), T::into_result)
     }
 }
 
 impl<T: IntoResult> IntoResult for Result<T> {
-    #[inline(always)]
+    #[inline]
     fn into_result(self) -> Result<Value> {
         self?.into_result()
     }
+}
+
+/// Appends a float: the fewest digits that read back the same, with an exponent only when it is far
+/// from 1.
+pub fn write_float(out: &mut String, number: f64) {
+    if number.is_nan() {
+        return out.push_str("NaN");
+    }
+    if number.is_sign_negative() {
+        out.push('-');
+    }
+    let magnitude = number.abs();
+    if magnitude.is_infinite() {
+        return out.push_str("Infinity");
+    }
+    if magnitude == 0.0 || (1e-4..1e15).contains(&magnitude) {
+        let mut buffer = zmij::Buffer::new();
+        let plain = buffer.format_finite(magnitude);
+        return out.push_str(plain.strip_suffix(".0").unwrap_or(plain));
+    }
+    if (1e15..1e17).contains(&magnitude) {
+        return out.push_str(&magnitude.to_string());
+    }
+    let scientific = format!("{magnitude:e}");
+    let (digits, exponent) = scientific.split_once('e').unwrap_or_default();
+    let exponent: i32 = exponent.parse().unwrap_or_default();
+    let _ = write!(out, "{digits}E{exponent:+03}");
 }

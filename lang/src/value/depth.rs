@@ -17,7 +17,7 @@ impl Depth {
     /// Call before walking the parts of `container`. It also notices Ctrl-C.
     #[inline]
     pub fn enter(self, container: &Value) -> Result<Depth> {
-        let address = container.raw().bits;
+        let address = container.bits();
         if address == self.checkpoint {
             return Err(Error::new(Kind::Runtime, "the value contains itself"));
         }

@@ -1,40 +1,98 @@
 //! The values that can be called, and the cells in which closures share variables.
 
-use std::cell::UnsafeCell;
+use std::cell::Cell;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Value;
-use super::cycles::{self, Trace};
-use super::heap::{Counted, Header};
 use crate::diagnostic::Location;
 use crate::error::Result;
-use crate::eval::{Arguments, Interp, Prototype};
+use crate::heap::{Block, Borrowed, Handle, Heap, Trace, Value, ValueCell};
+use crate::managed;
+use crate::seam::{Code, Interp};
+use crate::source::Source;
+use crate::syntax::ast::{self, Declaration, Name};
 
-/// A function written in Kiwi, with what it captured.
-#[repr(C)]
-pub(crate) struct Closure {
-    header: Header,
-    pub prototype: Rc<Prototype>,
-    pub captures: SmallVec<[Value; 2]>,
+/// What all closures of one function share. Its code may be dropped and built again while they live.
+pub struct Prototype {
+    pub(crate) function: Rc<ast::Function>,
+    pub(crate) source: Rc<Source>,
+    /// What traces and profiles call it.
+    pub(crate) title: Name,
+    pub(crate) code: Cell<Option<Rc<Code>>>,
 }
 
-impl Closure {
+impl Prototype {
+    pub(crate) fn new(function: Rc<ast::Function>, source: Rc<Source>, title: Name) -> Rc<Self> {
+        Rc::new(Prototype {
+            function,
+            source,
+            title,
+            code: Cell::new(None),
+        })
+    }
+
+    /// Its code, if that is built and passes the test.
     #[inline]
-    pub fn create(prototype: Rc<Prototype>, captures: SmallVec<[Value; 2]>) -> Value {
-        let closure = Closure {
-            header: Header::default(),
-            prototype,
-            captures,
-        };
-        closure.into_value()
+    pub(crate) fn code_if(&self, test: impl FnOnce(&Code) -> bool) -> Option<Rc<Code>> {
+        // This compiles to a plain read.
+        let code = self.code.take();
+        let wanted = code.as_ref().filter(|code| test(code)).cloned();
+        std::mem::forget(self.code.replace(code));
+        wanted
+    }
+
+    pub(crate) fn location(&self) -> Location {
+        Location {
+            source: self.source.clone(),
+            span: self.function.span,
+        }
+    }
+
+    fn signature(&self) -> Signature {
+        let function = &self.function;
+        let describe = |it: &Declaration| (it.variable.name.to_string(), it.value.is_some());
+        Signature {
+            name: function.name.as_deref().map(String::from),
+            parameters: function.parameters.iter().map(describe).collect(),
+            rest: function.rest.as_ref().map(|rest| rest.name.to_string()),
+            location: Some(self.location()),
+        }
     }
 }
 
+/// A function written in Kiwi, with what it captured.
+pub struct Closure {
+    pub(crate) prototype: Rc<Prototype>,
+    pub(crate) captures: SmallVec<[Value; 2]>,
+}
+
+managed!(Closure, Closure);
+
 impl Trace for Closure {
-    fn trace(&self, visit: &mut impl FnMut(&Value)) {
-        self.captures.iter().for_each(visit);
+    fn trace(&self, _: &Heap, visit: &mut impl FnMut(Borrowed)) {
+        self.captures.iter().for_each(|value| visit(value.borrow()));
+    }
+}
+
+/// The arguments of a call that may name some.
+#[derive(Clone, Default)]
+pub struct Arguments {
+    pub positional: Vec<Value>,
+    pub named: Vec<(Name, Value)>,
+}
+
+impl From<Vec<Value>> for Arguments {
+    fn from(positional: Vec<Value>) -> Arguments {
+        let named = Vec::new();
+        Arguments { positional, named }
+    }
+}
+
+impl Arguments {
+    pub(crate) fn after(mut self, first: Value) -> Arguments {
+        self.positional.insert(0, first);
+        self
     }
 }
 
@@ -42,71 +100,65 @@ impl Trace for Closure {
 pub type WrapperFn = fn(&mut Interp, &[Value], Arguments) -> Result<Value>;
 
 /// A function written in Rust that holds values, such as the function it decorates.
-#[repr(C)]
 pub struct Wrapper {
-    header: Header,
     pub(crate) held: Vec<Value>,
     pub(crate) call: WrapperFn,
 }
 
+managed!(Wrapper, Wrapper);
+
 impl Wrapper {
     /// It takes its name and parameters from the first value it holds.
     pub fn create(held: Vec<Value>, call: WrapperFn) -> Value {
-        let header = Header::default();
-        Wrapper { header, held, call }.into_value()
+        Block::allocate(Wrapper { held, call }).into()
     }
 }
 
 impl Trace for Wrapper {
-    fn trace(&self, visit: &mut impl FnMut(&Value)) {
-        self.held.iter().for_each(visit);
+    fn trace(&self, _: &Heap, visit: &mut impl FnMut(Borrowed)) {
+        self.held.iter().for_each(|value| visit(value.borrow()));
     }
 }
 
-/// A variable that a closure shares with the function that made it.
-#[repr(C)]
-pub(crate) struct SharedCell {
-    header: Header,
-    value: UnsafeCell<Value>,
-}
+/// A global, or a variable that closures share.
+///
+/// While a round of a loop runs, the variable that its closures keep is *open*: its cell holds the
+/// cell that all other code uses. The end of the round closes it, with the value it has then.
+pub type SharedCell = Block<ValueCell>;
+
+managed!(Cell, ValueCell);
 
 impl SharedCell {
-    pub fn create(value: Value) -> Value {
-        let cell = SharedCell {
-            header: Header::default(),
-            value: UnsafeCell::new(value),
-        };
-        cell.into_value()
+    pub(crate) fn create(value: Value) -> Handle<ValueCell> {
+        Block::allocate(ValueCell::new(value))
     }
 
-    /// A container stored through this needs `cycles::note_store` first.
-    #[inline(always)]
-    pub fn address(&self) -> *mut Value {
-        self.value.get()
+    /// The cell that has the variable's value.
+    #[inline]
+    pub(crate) fn home<'a>(&'a self, heap: &'a Heap) -> &'a SharedCell {
+        self.borrow_in(heap).downcast().unwrap_or(self)
     }
 
-    #[inline(always)]
-    pub fn get(&self) -> Value {
-        // SAFETY: no reference to the contents is ever kept.
-        unsafe { (*self.address()).clone() }
+    pub(crate) fn assign(&self, heap: &mut Heap, value: Value) {
+        let home = self.home(heap).to_handle();
+        heap.write_barrier(&home, &value);
+        home.set(heap, value);
     }
 
-    #[inline(always)]
-    pub fn set(&self, value: Value) {
-        cycles::note_store(self, &value);
-        // SAFETY: no reference to the contents is ever kept.
-        drop(unsafe { self.address().replace(value) });
+    pub(crate) fn close(&self, heap: &mut Heap) {
+        let value = self.home(heap).get();
+        heap.write_barrier(self, &value);
+        self.set(heap, value);
     }
 }
 
-impl Trace for SharedCell {
-    fn trace(&self, visit: &mut impl FnMut(&Value)) {
-        // SAFETY: the collector changes no contents while it traces.
-        visit(unsafe { &*self.address() });
+impl Trace for ValueCell {
+    fn trace(&self, heap: &Heap, visit: &mut impl FnMut(Borrowed)) {
+        visit(self.borrow_in(heap));
     }
 
-    fn sever(&self) {
-        self.set(Value::NULL);
+    fn sever(&self, heap: &mut Heap) {
+        self.set(heap, Value::NULL);
     }
 }
 

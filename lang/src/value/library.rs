@@ -2,6 +2,7 @@
 
 use super::{Native, Type, Value};
 use crate::error::{Kind, Result};
+use crate::seam::Interp;
 
 pub struct Library {
     /// Searched in order: the first set that suits the receiver and has the name wins.
@@ -15,6 +16,9 @@ pub struct Library {
     /// The value of a global that the tables lack (an alias or a constant), or the error that says
     /// why a name is out of scope. A package is asked for as `name::`.
     pub other_global: fn(&str) -> Option<Result<Value>>,
+    /// Is asked before a global or a package (`name::`) is called unknown, and tells whether it has
+    /// run something that may define it.
+    pub load_missing: fn(&mut Interp, &str) -> Result<bool>,
     /// The error type for a wrong call of the built-in method of this name.
     pub method_fault: fn(&str, Fault) -> Kind,
 }

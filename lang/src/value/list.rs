@@ -1,108 +1,49 @@
 //! Lists: vectors that also shrink and grow at the front in constant time.
 
-use std::cell::{Ref, RefCell};
-use std::mem;
-
-use super::Value;
-use super::cycles::{self, Trace};
-use super::heap::{Counted, Header, are_uncounted, clone_all};
-use super::raw::Raw;
 use crate::error::Result;
+use crate::heap::{Array, Block, Handle, Heap, Owner, Value, are_uncounted, clone_all, meter};
 use crate::limits;
 
-#[repr(C)]
-pub struct List {
-    header: Header,
-    storage: RefCell<Storage>,
-}
+/// It has [`len`](Array::len), [`get`](Array::get) and [`items`](Array::items) too.
+pub type List = Block<Array<Owner>>;
 
-#[derive(Default)]
-struct Storage {
-    /// The first `start` slots are null and not part of the list.
-    slots: Vec<Value>,
-    start: usize,
-}
+/// A list that starts this short keeps its items in its own block, which saves an allocation.
+pub(crate) const SHORT_LIST: usize = 8;
 
-impl Storage {
-    #[inline(always)]
-    fn items(&self) -> &[Value] {
-        // SAFETY: `start` never exceeds the number of slots.
-        unsafe { self.slots.get_unchecked(self.start..) }
-    }
-
-    #[inline(always)]
-    fn items_mut(&mut self) -> &mut [Value] {
-        // SAFETY: `start` never exceeds the number of slots.
-        unsafe { self.slots.get_unchecked_mut(self.start..) }
-    }
-
-    fn close_gap(&mut self) {
-        self.slots.drain(..mem::take(&mut self.start));
-    }
-
-    fn reserve(&mut self, more: usize) -> Result<()> {
-        limits::check_items(self.items().len() + more)?;
-        if self.start > self.slots.len() / 2 {
-            self.close_gap();
-        }
-        self.slots.reserve(more);
-        Ok(())
-    }
-}
-
-/// A list this long is worth a quick look for whether any item needs a drop.
-const LONG: usize = 16;
-
-impl Drop for Storage {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if self.slots.len() >= LONG && are_uncounted(&self.slots) {
-            // SAFETY: a shorter length is always valid, and these values own nothing.
-            unsafe { self.slots.set_len(0) }
-        }
-    }
-}
+/// A shorter sum of lists is quicker to copy than to share.
+const SHARED_FROM: usize = 32;
 
 impl List {
-    /// Reads without a borrow check. The result must not be kept across a change.
-    #[inline(always)]
-    fn glance(&self) -> &[Value] {
-        // SAFETY: only `rearrange` lends the items out for writing, and its callers do not look at
-        // the list.
-        unsafe { &*self.storage.as_ptr() }.items()
-    }
-
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.glance().len()
-    }
-
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    #[inline(always)]
-    pub fn get(&self, index: usize) -> Option<Value> {
-        self.glance().get(index).cloned()
-    }
-
-    /// The item without a reference to it, or unset.
-    #[inline(always)]
-    pub(crate) fn peek(&self, index: usize) -> Raw {
-        self.glance().get(index).map_or(Raw::UNSET, Value::raw)
-    }
-
-    /// All items. Run no Kiwi code, not even a `to_string`, while holding them: use [`List::iter`]
-    /// for that.
+    /// An empty list in which this many items fit.
     #[inline]
-    pub fn items(&self) -> Ref<'_, [Value]> {
-        Ref::map(self.storage.borrow(), Storage::items)
+    pub(crate) fn with_room(count: usize) -> Handle<Array<Owner>> {
+        match count {
+            ..=SHORT_LIST => Array::allocate(Owner::default(), count as u8),
+            _ => Array::adopting(Owner::default(), Vec::with_capacity(count)),
+        }
+    }
+
+    /// A new list of these very items.
+    #[inline]
+    pub fn of(items: &[Value]) -> Value {
+        if items.len() > SHORT_LIST {
+            return clone_all(items).into();
+        }
+        let list = List::with_room(items.len());
+        for item in items {
+            list.try_push(item.borrow());
+        }
+        list.into()
     }
 
     /// Walks by index and checks the size at each step, so the list may change meanwhile.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Value> + '_ {
+        self.iter_uncharged().inspect(|_| meter::charge_steps(1))
+    }
+
+    #[inline]
+    pub(crate) fn iter_uncharged(&self) -> impl Iterator<Item = Value> + '_ {
         (0..).map_while(|index| self.get(index))
     }
 
@@ -110,170 +51,119 @@ impl List {
         clone_all(&self.items())
     }
 
-    pub fn to_value(&self) -> Value {
-        self.share()
-    }
-
     /// Replaces an item, and tells whether there was one.
     #[inline]
-    pub fn set(&self, index: usize, value: Value) -> bool {
-        cycles::note_store(self, &value);
-        let mut storage = self.storage.borrow_mut();
-        let Some(item) = storage.items_mut().get_mut(index) else {
-            return false;
-        };
-        let old = mem::replace(item, value);
-        drop(storage);
-        drop(old);
-        true
-    }
-
-    /// Where an item is, if `value` may be stored there with no word to the cycle collector.
-    #[inline(always)]
-    pub(crate) fn locate(&self, index: usize, value: Raw) -> Option<*mut Value> {
-        if value.is_container() && self.header.mark.get() == 0 {
-            return None;
-        }
-        drop(self.storage.try_borrow_mut().ok()?);
-        // SAFETY: nothing else has it borrowed.
-        let storage = unsafe { &mut *self.storage.as_ptr() };
-        storage.items_mut().get_mut(index).map(std::ptr::from_mut)
-    }
-
-    /// Pushes what needs no copy, no more room and no word to the cycle collector, and tells
-    /// whether it did.
-    #[inline(always)]
-    pub(crate) fn push_in_place(&self, value: &Value) -> bool {
-        let is_unnoted = value.raw().is_container() && self.header.mark.get() == 0;
-        if value.raw().is_counted() && (value.has_parts_to_copy() || is_unnoted) {
-            return false;
-        }
-        let Ok(mut storage) = self.storage.try_borrow_mut() else {
-            return false;
-        };
-        let (slots, len) = (storage.slots.capacity(), storage.slots.len());
-        if len == slots {
-            return false;
-        }
-        // SAFETY: there is room for one more, and it is written before it is counted.
-        unsafe {
-            storage.slots.as_mut_ptr().add(len).write(value.clone());
-            storage.slots.set_len(len + 1);
-        }
-        true
+    pub fn set(&self, heap: &mut Heap, index: usize, mut value: Value) -> bool {
+        heap.write_barrier(self, &value);
+        self.unshare(heap);
+        let old = self.try_replace(index, &mut value);
+        old.map(|old| heap.claim(old)).is_some()
     }
 
     /// Stores the value itself, not a copy.
     #[inline]
-    pub fn push(&self, value: Value) -> Result<()> {
-        cycles::note_store(self, &value);
-        let mut storage = self.storage.borrow_mut();
-        if storage.slots.len() == storage.slots.capacity() {
-            std::hint::cold_path();
-            storage.reserve(1)?;
+    pub fn push(&self, heap: &mut Heap, mut value: Value) -> Result<()> {
+        heap.write_barrier(self, &value);
+        if self.try_push(&mut value) {
+            return Ok(());
         }
-        storage.slots.push(value);
+        self.insert(heap, self.len(), value)
+    }
+
+    /// Inserts before `index`, or at the end if that is past it. Either end takes constant time.
+    pub fn insert(&self, heap: &mut Heap, index: usize, value: Value) -> Result<()> {
+        limits::check_items(self.len() + 1)?;
+        heap.write_barrier(self, &value);
+        self.unshare(heap);
+        self.insert_at(heap, index, value);
         Ok(())
     }
 
-    pub fn extend(&self, values: Vec<Value>) -> Result<()> {
-        if !are_uncounted(&values) && values.iter().any(|value| value.raw().is_container()) {
-            cycles::suspect(self.raw());
+    pub fn extend(&self, heap: &mut Heap, values: Vec<Value>) -> Result<()> {
+        limits::check_items(self.len() + values.len())?;
+        if let Some(container) = containers(&values).next() {
+            heap.write_barrier(self, container);
         }
-        let mut storage = self.storage.borrow_mut();
-        storage.reserve(values.len())?;
-        storage.slots.extend(values);
+        self.unshare(heap);
+        self.append(heap, values);
         Ok(())
+    }
+
+    /// A new list of its items and then `more`. A row of such sums takes linear time.
+    pub(crate) fn followed_by(&self, heap: &mut Heap, more: &[Value]) -> Result<Value> {
+        let len = limits::check_items(self.len() + more.len())?;
+        if len <= SHORT_LIST {
+            let sum = List::with_room(len);
+            for item in self.items().iter().chain(more) {
+                sum.try_push(item.borrow());
+            }
+            return Ok(sum.into());
+        }
+        let is_append = len >= SHARED_FROM && more.len() < len / 4;
+        if is_append {
+            // They go into a buffer that older lists may have, so each can close a cycle.
+            containers(more).for_each(|container| heap.add_candidate(container));
+            if let Some(sum) = self.try_extended(heap, more) {
+                return Ok(sum.into());
+            }
+        }
+        let mut items = Vec::with_capacity(if is_append { len + len / 2 } else { len });
+        items.extend_from_slice(&self.items());
+        items.extend_from_slice(more);
+        Ok(items.into())
     }
 
     #[inline]
-    pub fn pop(&self) -> Option<Value> {
-        if self.is_empty() {
-            return None;
-        }
-        self.storage.borrow_mut().slots.pop()
+    pub fn pop(&self, heap: &mut Heap) -> Option<Value> {
+        self.unshare(heap);
+        Some(heap.claim(self.try_take_end(false)?))
     }
 
     /// Removes an item by moving the shorter side, so either end takes constant time.
     #[inline]
-    pub fn remove(&self, index: usize) -> Option<Value> {
-        let mut storage = self.storage.borrow_mut();
-        let items = storage.items_mut();
-        if index >= items.len() {
-            return None;
-        }
-        if index > items.len() / 2 {
-            let slot = storage.start + index;
-            return Some(storage.slots.remove(slot));
-        }
-        let removed = mem::take(&mut items[index]);
-        if index > 0 {
-            items[..=index].rotate_right(1);
-        }
-        storage.start += 1;
-        Some(removed)
-    }
-
-    /// Inserts before `index`, or at the end if that is past it. Either end takes constant time.
-    #[inline]
-    pub fn insert(&self, index: usize, value: Value) -> Result<()> {
-        cycles::note_store(self, &value);
-        let len = self.len();
-        limits::check_items(len + 1)?;
-        let mut storage = self.storage.borrow_mut();
-        if index >= len / 2 {
-            let slot = storage.start + index.min(len);
-            storage.slots.insert(slot, value);
-            return Ok(());
-        }
-        if storage.start == 0 {
-            storage.start = len / 2;
-            storage.slots.splice(..0, vec![Value::NULL; len / 2]);
-        }
-        storage.start -= 1;
-        let front = &mut storage.items_mut()[..=index];
-        front[0] = value;
-        if index > 0 {
-            front.rotate_left(1);
-        }
-        Ok(())
+    pub fn remove(&self, heap: &mut Heap, index: usize) -> Option<Value> {
+        self.unshare(heap);
+        self.remove_at(heap, index)
     }
 
     /// Empties the list and gives its items.
-    pub fn take(&self) -> Vec<Value> {
-        let mut storage = self.storage.take();
-        storage.close_gap();
-        mem::take(&mut storage.slots)
+    pub fn take(&self, heap: &mut Heap) -> Vec<Value> {
+        meter::charge_steps(self.len());
+        self.unshare(heap);
+        self.take_all(heap)
     }
 
-    /// Reorders the items. `reorder` must not look at this list, bring in containers or run Kiwi
-    /// code.
+    /// Gives the list these items in place of its own.
+    pub fn refill(&self, heap: &mut Heap, items: Vec<Value>) -> Result<()> {
+        self.take(heap);
+        self.extend(heap, items)
+    }
+
+    /// Reorders the items. Meanwhile the list seems empty. A container that `reorder` brings in may
+    /// close a cycle that is never freed.
+    ///
+    /// ```
+    /// # use kiwi_lang::{Heap, Value};
+    /// let value = Value::from_iter([1, 2]);
+    /// let list = value.as_list().unwrap();
+    /// list.rearrange(&mut Heap::default(), |_| assert!(list.get(0).is_none()));
+    /// ```
     #[inline]
-    pub fn rearrange<T>(&self, reorder: impl FnOnce(&mut [Value]) -> T) -> T {
-        reorder(self.storage.borrow_mut().items_mut())
+    pub fn rearrange<T>(&self, heap: &mut Heap, reorder: impl FnOnce(&mut [Value]) -> T) -> T {
+        self.unshare(heap);
+        self.lend(heap, reorder)
     }
 }
 
-impl Trace for List {
-    fn trace(&self, visit: &mut impl FnMut(&Value)) {
-        if let Ok(storage) = self.storage.try_borrow() {
-            storage.items().iter().for_each(visit);
-        }
-    }
-
-    fn sever(&self) {
-        self.storage.take();
-    }
+fn containers(values: &[Value]) -> impl Iterator<Item = &Value> {
+    let values = if are_uncounted(values) { &[] } else { values };
+    values.iter().filter(|value| value.tag().is_container())
 }
 
 impl From<Vec<Value>> for Value {
     #[inline]
-    fn from(slots: Vec<Value>) -> Value {
-        let list = List {
-            header: Header::default(),
-            storage: RefCell::new(Storage { slots, start: 0 }),
-        };
-        list.into_value()
+    fn from(items: Vec<Value>) -> Value {
+        Array::adopting(Owner::default(), items).into()
     }
 }
 

@@ -1,54 +1,37 @@
-//! Values: a tag and one word, so that a result fits two registers.
+//! Kiwi's types, their conversions, and the declaration of natives.
 
 mod class;
 mod convert;
 mod copy;
-pub(crate) mod cycles;
 mod depth;
-mod display;
-mod equality;
 mod function;
-mod heap;
-mod indexed;
 mod leaves;
 mod library;
 mod list;
 mod map;
+mod matching;
 mod native;
 mod object;
-mod raw;
-mod table;
-mod text;
 
 pub use class::Class;
-pub(crate) use class::{Definition, Selector, Shape};
-pub use convert::{FromArgument, Function, Given, IntoResult, Rest};
-pub use cycles::collect as collect_cycles;
+pub(crate) use class::{Definition, Selector};
+pub use convert::{FromArgument, Function, Given, IntoResult, Rest, write_float};
 pub use depth::Depth;
-pub use display::write_float;
-pub use equality::key_hash;
-pub(crate) use function::{Closure, SharedCell};
-pub use function::{Signature, Wrapper, WrapperFn};
-pub(crate) use heap::{Counted, Header, clone_all};
-pub use leaves::{Bytes, Date, Opaque, PackageRef};
+pub use function::{Arguments, Signature, Wrapper, WrapperFn};
+pub(crate) use function::{Closure, Prototype, SharedCell};
+pub use leaves::{Bytes, Date, Opaque, Origin, PackageRef};
 pub use library::{Fault, Library, MethodSet, Module};
 pub use list::List;
-pub use map::Map;
-pub use native::{Native, NativeFn, Parameter, Presence, Reader};
-pub(crate) use object::FieldCache;
+pub(crate) use map::KeyWalk;
+pub use map::{Map, Table};
+pub use native::{InlineForm, Native, NativeFn, Parameter, Presence, Reader};
 pub use object::Object;
-pub(crate) use raw::{Raw, Tag};
-pub use table::Table;
-pub use text::Text;
+pub(crate) use object::{FieldCache, Shape, ShapeCell};
 
 use crate::error::Result;
+use crate::heap::{Borrowed, Tag};
+pub use crate::heap::{Text, Value};
 
-/// Any Kiwi value. Cloning shares what it refers to. Make one with `into()`, and read it with
-/// [`Value::view`] or an `as_` method.
-#[repr(transparent)]
-pub struct Value(Raw);
-
-const _: () = assert!(size_of::<Value>() == 16);
 const _: () = assert!(size_of::<Result<Value>>() == 16);
 
 /// A value taken apart, for matching.
@@ -124,7 +107,7 @@ impl Type {
 
 macro_rules! accessors {
     ($($name:ident $type:ty),*) => {$(
-        #[inline(always)]
+        #[inline]
         pub fn $name(&self) -> Option<&$type> {
             self.downcast()
         }
@@ -132,32 +115,35 @@ macro_rules! accessors {
 }
 
 impl Value {
-    pub const NULL: Value = Value(Raw::NULL);
+    accessors!(as_list List, as_map Map, as_bytes Bytes, as_object Object, as_class Class);
 
-    accessors!(
-        as_list List, as_map Map, as_bytes Bytes, as_object Object, as_class Class,
-        as_package PackageRef, as_opaque Opaque
-    );
+    pub fn as_package(&self) -> Option<&PackageRef> {
+        self.downcast().map(|block| &**block)
+    }
+
+    pub fn as_opaque(&self) -> Option<&Opaque> {
+        self.downcast().map(|block| &**block)
+    }
 
     #[inline(always)]
     pub fn view(&self) -> View<'_> {
-        let Raw { tag, bits } = self.0;
-        let view = match tag {
-            Tag::False | Tag::True => Some(View::Bool(tag == Tag::True)),
-            Tag::Int => Some(View::Int(bits as i64)),
-            Tag::Float => Some(View::Float(f64::from_bits(bits))),
+        let view = match self.tag() {
+            Tag::False | Tag::True => Some(View::Bool(self.tag() == Tag::True)),
+            Tag::Int => self.as_int().map(View::Int),
+            Tag::Float => self.as_float().map(View::Float),
             Tag::Short | Tag::Str => self.as_str().map(View::Str),
             Tag::Date => self.as_date().map(View::Date),
-            Tag::Bytes => self.downcast().map(View::Bytes),
-            Tag::List => self.downcast().map(View::List),
-            Tag::Map => self.downcast().map(View::Map),
-            Tag::Object => self.downcast().map(View::Object),
-            Tag::Class => self.downcast().map(View::Class),
-            Tag::Package => self.downcast().map(View::Package),
-            Tag::Opaque => self.downcast().map(View::Opaque),
+            Tag::Bytes => self.as_bytes().map(View::Bytes),
+            Tag::List => self.as_list().map(View::List),
+            Tag::Map => self.as_map().map(View::Map),
+            Tag::Object => self.as_object().map(View::Object),
+            Tag::Class => self.as_class().map(View::Class),
+            Tag::Package => self.as_package().map(View::Package),
+            Tag::Opaque => self.as_opaque().map(View::Opaque),
             Tag::Native | Tag::Closure | Tag::Wrapper => Some(View::Function),
             Tag::Generator => Some(View::Generator),
-            Tag::Null | Tag::Done | Tag::Break | Tag::Next | Tag::Unset | Tag::Cell => None,
+            Tag::Null | Tag::Done | Tag::Break | Tag::Next | Tag::Unset => None,
+            Tag::Cell | Tag::Cursor => None,
         };
         view.unwrap_or(View::Null)
     }
@@ -192,70 +178,79 @@ impl Value {
         }
     }
 
-    #[inline(always)]
-    pub fn is_truthy(&self) -> bool {
-        match self.0.tag {
-            Tag::Null | Tag::False => false,
-            Tag::True => true,
-            _ => self.has_content(),
-        }
+    #[inline]
+    pub fn is_null(&self) -> bool {
+        self.tag() == Tag::Null
     }
 
     #[inline]
-    fn has_content(&self) -> bool {
-        match self.0.tag {
-            Tag::Int | Tag::Short | Tag::Date => self.0.bits != 0,
-            Tag::Float => f64::from_bits(self.0.bits) != 0.0,
-            Tag::List => self.as_list().is_some_and(|list| !list.is_empty()),
-            Tag::Map => self.as_map().is_some_and(|map| !map.is_empty()),
-            Tag::Bytes => self
-                .as_bytes()
-                .is_some_and(|bytes| !bytes.data().is_empty()),
-            _ => true,
-        }
-    }
-
-    #[inline(always)]
-    pub fn is_null(&self) -> bool {
-        self.0.tag == Tag::Null
-    }
-
-    #[inline(always)]
     pub fn is_function(&self) -> bool {
-        matches!(self.0.tag, Tag::Native | Tag::Closure | Tag::Wrapper)
+        matches!(self.tag(), Tag::Native | Tag::Closure | Tag::Wrapper)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn as_int(&self) -> Option<i64> {
-        (self.0.tag == Tag::Int).then_some(self.0.bits as i64)
+        (self.tag() == Tag::Int).then_some(self.bits() as i64)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn as_float(&self) -> Option<f64> {
-        (self.0.tag == Tag::Float).then_some(f64::from_bits(self.0.bits))
+        (self.tag() == Tag::Float).then_some(f64::from_bits(self.bits()))
     }
 
     /// A float, or an integer converted to one.
-    #[inline(always)]
+    #[inline]
     pub fn as_number(&self) -> Option<f64> {
         self.as_float()
             .or(self.as_int().map(|number| number as f64))
     }
 
-    #[inline(always)]
-    pub fn as_date(&self) -> Option<Date> {
-        (self.0.tag == Tag::Date).then_some(Date(self.0.bits as i64))
+    /// A few words that name the value in an error message, such as `the string "abc"`. Runs no
+    /// Kiwi code.
+    pub fn describe(&self) -> String {
+        const SHOWN_CHARS: usize = 40;
+        match self.view() {
+            View::Null => "null".into(),
+            View::Bool(truth) => format!("the boolean {truth}"),
+            View::Int(number) => format!("the integer {number}"),
+            View::Float(number) => {
+                let mut out = String::from("the float ");
+                write_float(&mut out, number);
+                out
+            }
+            View::Str(text) => {
+                let shown: String = text.chars().take(SHOWN_CHARS).collect();
+                let more = if shown.len() < text.len() { "…" } else { "" };
+                format!("the string {shown:?}{more}")
+            }
+            View::Bytes(_) => "bytes".into(),
+            View::Object(object) => format!("an object of `{}`", object.class().name()),
+            View::Class(class) => format!("the {} `{}`", self.kind().name(), class.name()),
+            View::Package(package) => format!("the package `{}`", package.name),
+            _ => format!("a {}", self.kind().name()),
+        }
+    }
+}
+
+impl<'a> Borrowed<'a> {
+    #[inline]
+    pub(crate) fn list(self) -> Option<&'a List> {
+        self.downcast()
     }
 
-    #[inline(always)]
-    pub fn as_native(&self) -> Option<&'static Native> {
-        // SAFETY: this tag is only ever given to a `&'static Native`.
-        (self.0.tag == Tag::Native).then(|| unsafe { &*self.0.pointer() })
+    #[inline]
+    pub(crate) fn map(self) -> Option<&'a Map> {
+        self.downcast()
+    }
+
+    #[inline]
+    pub(crate) fn object(self) -> Option<&'a Object> {
+        self.downcast()
     }
 }
 
 impl Default for Value {
-    #[inline(always)]
+    #[inline]
     fn default() -> Value {
         Value::NULL
     }

@@ -2,7 +2,8 @@
 
 use super::{FromArgument, Signature, Value};
 use crate::error::{Error, Kind, Result};
-use crate::eval::Interp;
+use crate::heap::{Holds, kind};
+use crate::seam::Interp;
 
 /// Takes its arguments by position. A method's first is the receiver.
 pub type NativeFn = fn(&mut Interp, &[Value]) -> Result<Value>;
@@ -14,6 +15,30 @@ pub struct Native {
     pub doc: &'static str,
     pub parameters: &'static [Parameter],
     pub call: NativeFn,
+    pub takes_interp: bool,
+    pub inline_form: Option<InlineForm>,
+}
+
+impl Holds for kind::Native {
+    type Content = Native;
+}
+
+/// What a built-in method does, if the evaluator can do that itself with no argument list. A call
+/// of its name then takes that way for the receivers named here, and has no row in a profile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InlineForm {
+    /// Of a list, a string or a hashmap.
+    Size,
+    /// Onto a list.
+    Push,
+    /// From a list.
+    Pop,
+    /// From a list.
+    Shift,
+    /// In a hashmap.
+    HasKey,
+    /// From a hashmap.
+    Get,
 }
 
 pub struct Parameter {
@@ -104,7 +129,9 @@ fn mismatch(function: &str, parameter: &str, expected: &str, found: Option<&Valu
 ///
 /// A parameter may have any [`FromArgument`] type, and the result any
 /// [`IntoResult`](super::IntoResult) type. A default is used for a missing or null argument.
-/// `#[name("…")]` after the doc comment gives a function another name in Kiwi.
+/// After the doc comment, `#[name("…")]` gives a function another name in Kiwi, and
+/// `#[inline_form(…)]` an [`InlineForm`]. One that calls Kiwi code starts with `#[interp]`, and one
+/// that only changes a container with `#[heap] heap: &mut Heap`.
 ///
 /// ```
 /// use kiwi_lang::{Interp, Result, natives};
@@ -122,9 +149,11 @@ macro_rules! natives {
     ($(
         $(#[doc = $doc:literal])+
         $(#[name($rename:literal)])?
+        $(#[inline_form($form:ident)])?
         $(#[expect($($lint:tt)*)])?
         $visibility:vis fn $name:ident $(<$lifetime:lifetime>)? (
             $(#[interp] $interp:ident: &mut Interp $(,)?)?
+            $(#[heap] $heap:ident: &mut Heap $(,)?)?
             $($(#[default($default:expr)])? $parameter:ident: $type:ty),* $(,)?
         ) $(-> $result:ty)? $body:block
     )*) => {
@@ -133,7 +162,7 @@ macro_rules! natives {
             $(#[expect($($lint)*)])?
             #[inline]
             $visibility fn $name $(<$lifetime>)? (
-                $($interp: &mut $crate::Interp,)? $($parameter: $type),*
+                $($interp: &mut $crate::Interp,)? $($heap: &mut $crate::Heap,)? $($parameter: $type),*
             ) $(-> $result)? $body
         )*
 
@@ -151,16 +180,21 @@ macro_rules! natives {
                 name: NAME,
                 doc: concat!($($doc, "\n"),+),
                 parameters: __parameters(),
+                takes_interp: !concat!($(stringify!($interp))?).is_empty(),
+                inline_form: $crate::natives!(@form $($form)?),
                 call: |_interp, arguments| {
                     let mut _reader = $crate::value::Reader(arguments);
                     $crate::value::IntoResult::into_result($name(
                         $($crate::natives!(@second $interp _interp),)?
+                        $(&mut $crate::natives!(@second $heap _interp).heap,)?
                         $($crate::natives!(@read _reader, NAME, $parameter $(, $default)?)),*
                     ))
                 },
             }
         }),*];
     };
+    (@form) => { None };
+    (@form $form:ident) => { Some($crate::value::InlineForm::$form) };
     (@second $first:ident $second:ident) => { $second };
     (@read $reader:ident, $function:ident, $parameter:ident) => {
         $reader.read($function, stringify!($parameter))?

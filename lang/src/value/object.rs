@@ -1,283 +1,253 @@
-//! Objects. Their fields follow them in the same allocation, until they outgrow it.
+//! Objects, and the shapes that name their fields.
 
-use std::alloc::{self, Layout};
-use std::cell::Cell;
-use std::mem;
-use std::ptr::NonNull;
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
 
-use super::Value;
-use super::class::{Class, Shape};
-use super::cycles::{self, Trace};
-use super::heap::{Counted, Header};
-use super::raw::{Raw, Tag};
+use foldhash::HashMap;
 
-/// Invariant: `fields` has room for `capacity` values, and holds one for each name of `shape`.
-/// `class` is a counted reference.
-#[repr(C)]
-pub struct Object {
-    header: Header,
-    shape: Cell<&'static Shape>,
-    fields: Cell<*mut Value>,
-    class: NonNull<Class>,
-    capacity: Cell<u32>,
-    inline_capacity: u32,
+use super::class::{Class, Methods};
+use crate::heap::{
+    Array, Block, Borrowed, Displaced, Extends, Handle, Heap, Storable, Trace, Value, kind,
+};
+
+/// Its values are those of its fields, in the order of its shape.
+pub type Object = Block<Array<Identity>>;
+
+pub struct Identity {
+    class: Handle<Methods>,
+    /// None while it has no fields.
+    shape: ShapeCell,
+}
+
+impl Extends for kind::Object {
+    type Extra = Identity;
+}
+
+impl Trace for Identity {
+    fn trace(&self, _: &Heap, visit: &mut impl FnMut(Borrowed)) {
+        visit(self.class.borrow());
+    }
+}
+
+/// The names of an object's fields, in order. All objects that made the same fields in the same
+/// order share one. It lives while an object or a site in the code has it.
+#[derive(Default)]
+pub(crate) struct Shape {
+    names: Vec<Value>,
+    /// Keeps the way to this shape open.
+    before: Option<Rc<Shape>>,
+    successors: RefCell<HashMap<Box<str>, Weak<Shape>>>,
+}
+
+impl Shape {
+    #[inline]
+    fn position(&self, name: &Value) -> Option<usize> {
+        let is_name = |field: &Value| field.is(name) || field.matches(name).unwrap_or(false);
+        self.names.iter().position(is_name)
+    }
+
+    /// The shape with one more field.
+    pub fn with(self: &Rc<Shape>, name: &Value) -> Rc<Shape> {
+        let text = name.as_str().unwrap_or_default();
+        let known = self.successors.borrow().get(text).and_then(Weak::upgrade);
+        known.unwrap_or_else(|| {
+            let shape = Rc::new(Shape {
+                names: self.names.iter().chain([name]).cloned().collect(),
+                before: Some(self.clone()),
+                successors: RefCell::default(),
+            });
+            let mut successors = self.successors.borrow_mut();
+            successors.insert(text.into(), Rc::downgrade(&shape));
+            shape
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ShapeCell(Cell<Option<Rc<Shape>>>);
+
+impl ShapeCell {
+    /// This compiles to a plain read.
+    #[inline]
+    fn inspect<T>(&self, read: impl FnOnce(Option<&Rc<Shape>>) -> T) -> T {
+        let shape = self.0.take();
+        let result = read(shape.as_ref());
+        std::mem::forget(self.0.replace(shape));
+        result
+    }
+
+    #[inline]
+    fn get(&self) -> Option<Rc<Shape>> {
+        self.inspect(|shape| shape.cloned())
+    }
+
+    #[inline]
+    fn address(&self) -> usize {
+        self.inspect(address_of)
+    }
+}
+
+/// The address of the reference count, which is what an `Rc` holds, so that no sum is needed.
+#[inline]
+fn address_of(shape: Option<&Rc<Shape>>) -> usize {
+    shape.map_or(0, |shape| Rc::as_ptr(shape).addr() - 2 * size_of::<usize>())
 }
 
 /// What a site in the code remembers of the last object in which it found its field.
-
-#[derive(Default)]
-pub(crate) struct FieldCache {
-    shape: Cell<Option<&'static Shape>>,
-    pub position: Cell<usize>,
-    /// The shape before, when the site last added the field and so made `shape`.
-    before: Cell<Option<&'static Shape>>,
-    /// Where the field was in the last hashmap.
-    pub entry: Cell<usize>,
+pub(crate) struct FieldCache<'a> {
+    address: Cell<usize>,
+    position: Cell<usize>,
+    /// The shape before, if the field is the last of its shape.
+    address_before: Cell<usize>,
+    /// Keeps both addresses from being used again.
+    shape: &'a ShapeCell,
 }
 
-#[inline(always)]
-fn layout(prefix: usize, capacity: u32) -> Layout {
-    let size = prefix + capacity as usize * size_of::<Value>();
-    // SAFETY: a `u32` of values is far below the largest size, and the alignment is a type's.
-    unsafe { Layout::from_size_align_unchecked(size, align_of::<Object>()) }
-}
+impl<'a> FieldCache<'a> {
+    const NO_SHAPE: usize = usize::MAX;
 
-#[inline(always)]
-fn allocate<T>(layout: Layout) -> *mut T {
-    // SAFETY: no caller asks for zero bytes.
-    let memory = unsafe { alloc::alloc(layout) };
-    if memory.is_null() {
-        alloc::handle_alloc_error(layout);
+    pub fn new(shape: &'a ShapeCell) -> FieldCache<'a> {
+        FieldCache {
+            address: Cell::new(FieldCache::NO_SHAPE),
+            position: Cell::new(0),
+            address_before: Cell::new(FieldCache::NO_SHAPE),
+            shape,
+        }
     }
-    memory.cast()
+
+    fn remember(&self, shape: Rc<Shape>, position: usize) {
+        self.address.set(address_of(Some(&shape)));
+        self.position.set(position);
+        self.address_before.set(match position {
+            _ if position + 1 < shape.names.len() => FieldCache::NO_SHAPE,
+            0 => address_of(None),
+            _ => address_of(shape.before.as_ref()),
+        });
+        self.shape.0.set(Some(shape));
+    }
 }
 
 impl Object {
     /// An object with no fields. Its `new` method is not run.
     #[inline]
     pub fn create(class: &Class) -> Value {
-        let capacity = class.field_hint.get();
-        let object = allocate::<Object>(layout(size_of::<Object>(), capacity));
-        mem::forget(class.share());
-        // SAFETY: the allocation has room for the object, and for `capacity` values after it.
-        unsafe {
-            object.write(Object {
-                header: Header::default(),
-                shape: Cell::new(class.empty_shape),
-                fields: Cell::new(object.add(1).cast()),
-                class: NonNull::from(class),
-                capacity: Cell::new(capacity),
-                inline_capacity: capacity,
-            });
-        }
-        Value(Raw::pointing(Tag::Object, object))
-    }
-
-    /// # Safety
-    /// It came from `create`, and nothing refers to it.
-    #[inline(always)]
-    pub(super) unsafe fn free(pointer: *mut Object) {
-        // SAFETY: see the type's invariant. The layouts are those it was allocated with.
-        unsafe {
-            let object = &*pointer;
-            let class = Value(object.class().raw());
-            std::ptr::slice_from_raw_parts_mut(object.fields.get(), object.len()).drop_in_place();
-            object.release_spilled();
-            let layout = layout(size_of::<Object>(), object.inline_capacity);
-            alloc::dealloc(pointer.cast(), layout);
-            drop(class);
-        }
-    }
-
-    /// # Safety
-    /// `fields` is not used again.
-    #[inline(always)]
-    unsafe fn release_spilled(&self) {
-        if self.capacity.get() != self.inline_capacity {
-            // SAFETY: it grew, so `grow` allocated it with this layout.
-            unsafe { alloc::dealloc(self.fields.get().cast(), layout(0, self.capacity.get())) }
-        }
-    }
-
-    #[inline(always)]
-    pub fn class(&self) -> &Class {
-        // SAFETY: see the type's invariant.
-        unsafe { self.class.as_ref() }
-    }
-
-    #[inline(always)]
-    fn has_shape(&self, shape: Option<&Shape>) -> bool {
-        shape.map(NonNull::from) == Some(NonNull::from(self.shape.get()))
-    }
-
-    /// The names of its fields, as strings, in the order they were made.
-    #[inline(always)]
-    pub fn names(&self) -> &[Value] {
-        &self.shape.get().names
-    }
-
-    #[inline(always)]
-    fn len(&self) -> usize {
-        self.names().len()
-    }
-
-    /// The result must not be kept across a change.
-    #[inline(always)]
-    pub(super) fn glance(&self) -> &[Value] {
-        // SAFETY: see the type's invariant.
-        unsafe { std::slice::from_raw_parts(self.fields.get(), self.len()) }
-    }
-
-    /// The values of its fields, in the order of `names`.
-    pub fn values(&self) -> Vec<Value> {
-        self.glance().to_vec()
-    }
-
-    pub fn to_value(&self) -> Value {
-        self.share()
-    }
-
-    #[inline]
-    pub fn get(&self, name: &Value) -> Option<Value> {
-        let position = self.shape.get().position(name)?;
-        Some(self.glance()[position].clone())
-    }
-
-    /// Sets or adds the field named by the string `name`.
-    pub fn set(&self, name: &Value, value: Value) {
-        cycles::note_store(self, &value);
-        self.store(name, value, &FieldCache::default());
-    }
-
-    /// The field that the cache remembers, if this object has the same shape.
-    /// The pointer is good until the object gains a field.
-    #[inline(always)]
-    pub(crate) fn cached_field(&self, cache: &FieldCache) -> Option<*mut Value> {
-        let is_same = self.has_shape(cache.shape.get());
-        // SAFETY: the position was found in this very shape.
-        is_same.then(|| unsafe { self.fields.get().add(cache.position.get()) })
-    }
-
-    /// The field without a reference to it, or null. It remembers the position for `cached_field`.
-    #[inline]
-    pub(crate) fn peek_noting(&self, name: &Value, cache: &FieldCache) -> Raw {
-        let Some(position) = self.shape.get().position(name) else {
-            return Raw::NULL;
+        let identity = Identity {
+            class: class.to_handle(),
+            shape: ShapeCell::default(),
         };
-        self.remember(position, None, cache);
-        self.glance()[position].raw()
+        Array::allocate(identity, class.field_hint.get()).into()
     }
 
-    /// Whether storing `value` needs no word to the cycle collector. The caller has reached the
-    /// object through a variable or a temporary: if that is its only reference, no container leads
-    /// back to it.
-    #[inline(always)]
-    pub(crate) fn can_skip_note(&self, value: Raw) -> bool {
-        !value.is_container() || self.header.refs.get() == 1 || self.header.mark.get() != 0
+    /// Another object of its struct, with these values in its fields.
+    pub fn refilled(&self, values: Vec<Value>) -> Value {
+        assert_eq!(values.len(), self.len());
+        let identity = Identity {
+            class: self.class().to_handle(),
+            shape: ShapeCell(Cell::new(self.extra.shape.get())),
+        };
+        Array::adopting(identity, values).into()
     }
 
-    /// Adds the field that the cache remembers adding, if this object has the same shape and room
-    /// for it.
-    #[inline(always)]
-    pub(crate) fn add_cached(&self, cache: &FieldCache) -> Option<*mut Value> {
-        let position = cache.position.get();
-        if !self.has_shape(cache.before.get()) {
-            return None;
-        }
-        if position >= self.capacity.get() as usize {
-            return None;
-        }
-        self.shape.set(cache.shape.get()?);
-        // SAFETY: there is room, and the new shape has just this one more field.
-        unsafe {
-            let field = self.fields.get().add(position);
-            field.write(Value::NULL);
-            Some(field)
-        }
+    #[inline]
+    pub fn class(&self) -> &Class {
+        &self.extra.class
     }
 
-    /// Gives an object with no fields those of `shape`, if it has room and just one reference,
-    /// which spares it any word to the cycle collector. `value` gives each field in turn, and must
-    /// not look at the object.
-    #[inline(always)]
-    pub(crate) fn initialize(
+    /// Lends the names and the values of its fields, in the order they were made. Run no Kiwi code
+    /// meanwhile.
+    pub fn with_fields<T>(&self, read: impl FnOnce(&[Value], &[Value]) -> T) -> T {
+        let shape = self.extra.shape.get();
+        read(shape.as_ref().map_or(&[], |it| &it.names), &self.items())
+    }
+
+    /// The names of its fields, as strings.
+    pub fn names(&self) -> Vec<Value> {
+        self.with_fields(|names, _| names.to_vec())
+    }
+
+    pub fn values(&self) -> Vec<Value> {
+        self.items().to_vec()
+    }
+
+    /// The field named by a string.
+    #[inline]
+    pub fn field(&self, name: &Value) -> Option<Value> {
+        self.get(self.extra.shape.inspect(|shape| shape?.position(name))?)
+    }
+
+    /// Sets or adds the field named by a string.
+    pub fn set(&self, heap: &mut Heap, name: &Value, value: Value) {
+        self.store(heap, name, value, &FieldCache::new(&ShapeCell::default()));
+    }
+
+    /// Where the field is that the cache remembers, if this object has the same shape.
+    #[inline]
+    pub(crate) fn cached_position(&self, cache: &FieldCache) -> Option<usize> {
+        (self.extra.shape.address() == cache.address.get()).then(|| cache.position.get())
+    }
+
+    /// Where the field is. The cache remembers it.
+    #[inline]
+    pub(crate) fn position(&self, name: &Value, cache: &FieldCache) -> Option<usize> {
+        self.cached_position(cache).or_else(|| {
+            let shape = self.extra.shape.get()?;
+            let position = shape.position(name)?;
+            cache.remember(shape, position);
+            Some(position)
+        })
+    }
+
+    /// Adds the field that the cache remembers, if that is all this object lacks and there is room.
+    /// The caller minds the write barrier.
+    #[inline]
+    pub(crate) fn try_add(&self, cache: &FieldCache, value: impl Storable) -> Option<Displaced> {
+        let lacks_it = self.extra.shape.address() == cache.address_before.get();
+        (lacks_it && self.try_push(value)).then(|| {
+            // The new shape keeps the old one alive.
+            self.extra.shape.0.set(cache.shape.get());
+            Displaced::NOTHING
+        })
+    }
+
+    /// Gives an object with no fields those of `shape`, if it has room. The caller minds the write
+    /// barrier.
+    #[inline]
+    pub(crate) fn try_fill(
         &self,
-        shape: &'static Shape,
+        shape: &Rc<Shape>,
         mut value: impl FnMut(usize) -> Value,
     ) -> bool {
-        let count = shape.names.len();
-        if self.len() > 0 || count > self.capacity.get() as usize || self.header.refs.get() > 1 {
-            return false;
-        }
-        for position in 0..count {
-            // SAFETY: there is room, and the shape counts the fields only once all are written.
-            unsafe { self.fields.get().add(position).write(value(position)) };
-        }
-        self.shape.set(shape);
-        true
-    }
-
-    /// Sets or adds a field. The caller has told the cycle collector.
-    #[inline(always)]
-    pub(crate) fn store(&self, name: &Value, value: Value, cache: &FieldCache) {
-        let field = self.cached_field(cache).or_else(|| self.add_cached(cache));
-        let field = field.unwrap_or_else(|| self.find_or_add(name, cache));
-        // SAFETY: it points to one of this object's fields.
-        drop(unsafe { field.replace(value) });
-    }
-
-    /// A missing field is added as null.
-    #[inline(never)]
-    pub(crate) fn find_or_add(&self, name: &Value, cache: &FieldCache) -> *mut Value {
-        let position = self.shape.get().position(name);
-        if let Some(position) = position {
-            self.remember(position, None, cache);
-        } else {
-            let (before, position) = (self.shape.get(), self.len());
-            if position == self.capacity.get() as usize {
-                self.grow();
+        let fits = self.is_empty() && self.has_room(shape.names.len());
+        if fits {
+            for position in 0..shape.names.len() {
+                self.try_push(&mut value(position));
             }
-            // SAFETY: there is room for one more.
-            unsafe { self.fields.get().add(position).write(Value::NULL) };
-            self.shape.set(before.with(name));
-            let hint = &self.class().field_hint;
-            hint.set(hint.get().max(position as u32 + 1));
-            self.remember(position, Some(before), cache);
+            self.extra.shape.0.set(Some(shape.clone()));
         }
-        self.fields.get().wrapping_add(cache.position.get())
+        fits
     }
 
-    fn grow(&self) {
-        let capacity = (self.capacity.get() * 2).max(4);
-        let fields = allocate::<Value>(layout(0, capacity));
-        // SAFETY: the values move to a larger allocation, and the old one is not used again.
-        unsafe {
-            fields.copy_from_nonoverlapping(self.fields.get(), self.len());
-            self.release_spilled();
+    pub(crate) fn store(
+        &self,
+        heap: &mut Heap,
+        name: &Value,
+        mut value: Value,
+        cache: &FieldCache,
+    ) {
+        heap.write_barrier(self, &value);
+        if self.extra.shape.address() != cache.address_before.get() {
+            if let Some(position) = self.position(name, cache) {
+                let old = self.try_replace(position, &mut value);
+                heap.claim(old.expect("an object was changed while being read"));
+                return;
+            }
+            let shape = self.extra.shape.get();
+            let shape = shape.as_ref().unwrap_or(&self.class().empty_shape);
+            cache.remember(shape.with(name), self.len());
         }
-        self.fields.set(fields);
-        self.capacity.set(capacity);
-    }
-
-    #[inline]
-    fn remember(&self, position: usize, before: Option<&'static Shape>, cache: &FieldCache) {
-        cache.shape.set(Some(self.shape.get()));
-        cache.position.set(position);
-        cache.before.set(before);
-    }
-}
-
-impl Trace for Object {
-    fn trace(&self, visit: &mut impl FnMut(&Value)) {
-        // SAFETY: the object keeps its class alive.
-        visit(&*unsafe { self.class().raw().lend() });
-        self.glance().iter().for_each(visit);
-    }
-
-    fn sever(&self) {
-        for position in 0..self.len() {
-            // SAFETY: it points to one of this object's fields.
-            drop(unsafe { self.fields.get().add(position).replace(Value::NULL) });
-        }
+        self.insert_at(heap, self.len(), value);
+        self.extra.shape.0.set(cache.shape.get());
+        let fields = u8::try_from(self.len()).unwrap_or(u8::MAX);
+        self.class().field_hint.update(|hint| hint.max(fields));
     }
 }

@@ -86,7 +86,7 @@ natives!(
     fn first(value: &Value, fallback: Option<&Value>) -> Option<Value> {
         let found = match value.view() {
             View::List(list) => list.get(0),
-            View::Bytes(bytes) => bytes.data().first().map(|&byte| byte.into()),
+            View::Bytes(bytes) => bytes.get(0).map(Value::from),
             _ => None,
         };
         found.or_else(|| fallback.cloned())
@@ -96,7 +96,7 @@ natives!(
     fn last(value: &Value, fallback: Option<&Value>) -> Option<Value> {
         let found = match value.view() {
             View::List(list) => list.get(list.len().wrapping_sub(1)),
-            View::Bytes(bytes) => bytes.data().last().map(|&byte| byte.into()),
+            View::Bytes(bytes) => bytes.get(bytes.len().wrapping_sub(1)).map(Value::from),
             _ => None,
         };
         found.or_else(|| fallback.cloned())
@@ -104,13 +104,8 @@ natives!(
 );
 
 fn clone_object(object: &Object) -> Result<Value> {
-    let copy = Object::create(object.class());
-    if let Some(fresh) = copy.as_object() {
-        for (name, value) in object.names().iter().zip(object.values()) {
-            fresh.set(name, value.copy()?);
-        }
-    }
-    Ok(copy)
+    let copies: Result<_> = object.items().iter().map(Value::copy).collect();
+    Ok(object.refilled(copies?))
 }
 
 /// Whether a value lies between two bounds, which may come in either order.

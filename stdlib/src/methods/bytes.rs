@@ -14,7 +14,7 @@ use crate::support::positions::{
 natives!(
     /// The number of bytes.
     fn size(bytes: &Bytes) -> usize {
-        bytes.data().len()
+        bytes.len()
     }
 
     /// The same as `size`.
@@ -25,7 +25,7 @@ natives!(
     /// The byte at `index`. Out of range, gives `fallback` or else raises `IndexError`.
     fn get(bytes: &Bytes, index: i64, fallback: Given) -> Result<Value> {
         get_or(index, size(bytes), fallback, |index| {
-            bytes.data().get(index).map(|&byte| byte.into())
+            bytes.get(index).map(Value::from)
         })
     }
 

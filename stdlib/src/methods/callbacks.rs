@@ -74,11 +74,12 @@ natives!(
     ) -> Result<&'a List> {
         match f.map(|f| Caller::new(f.0)) {
             Some(mut before) => {
-                sorting::sort_by(list, |a, b| {
+                let sorted = sorting::sorted_by(list, |a, b| {
                     Ok(before.call(interp, [a.clone(), b.clone()])?.is_truthy())
                 })?;
+                list.refill(&mut interp.heap, sorted)?;
             }
-            None => sorting::sort(list)?,
+            None => sorting::sort(&mut interp.heap, list)?,
         }
         Ok(list)
     }

@@ -1,7 +1,9 @@
 //! The methods of lists that take no callback.
 
+use kiwi_lang::heap::meter;
+use kiwi_lang::semantics::sequences;
 use kiwi_lang::value::{Bytes, Depth, Given, List, Rest, Table};
-use kiwi_lang::{Result, Value, View, limits, natives};
+use kiwi_lang::{Result, Value, View, interrupt, limits, natives};
 
 use super::bytes::{byte, bytes_of, hex_text};
 use crate::support::errors::out_of_range;
@@ -11,11 +13,13 @@ use crate::support::positions::{
 
 natives!(
     /// The number of elements.
+    #[inline_form(Size)]
     fn size(list: &List) -> usize {
         list.len()
     }
 
     /// The same as `size`.
+    #[inline_form(Size)]
     fn length(list: &List) -> usize {
         list.len()
     }
@@ -26,108 +30,147 @@ natives!(
     }
 
     /// Replaces an element with a copy of `value`. Gives the list.
-    fn set<'a>(list: &'a List, index: i64, value: &Value) -> Result<&'a List> {
-        list.set(existing(index, list.len())?, value.copy()?);
+    fn set<'a>(
+        #[heap] heap: &mut Heap,
+        list: &'a List,
+        index: i64,
+        value: &Value,
+    ) -> Result<&'a List> {
+        list.set(heap, existing(index, list.len())?, value.copy()?);
         Ok(list)
     }
 
     /// Adds a copy of `value` at the end. Gives the list.
-    fn push<'a>(list: &'a List, value: &Value) -> Result<&'a List> {
-        list.push(value.copy()?)?;
+    #[inline_form(Push)]
+    fn push<'a>(#[heap] heap: &mut Heap, list: &'a List, value: &Value) -> Result<&'a List> {
+        sequences::push(heap, list, value.clone())?;
         Ok(list)
     }
 
     /// The same as `push`.
-    fn append<'a>(list: &'a List, value: &Value) -> Result<&'a List> {
-        push(list, value)
+    #[inline_form(Push)]
+    fn append<'a>(#[heap] heap: &mut Heap, list: &'a List, value: &Value) -> Result<&'a List> {
+        push(heap, list, value)
     }
 
     /// The same as `push`.
-    fn enqueue<'a>(list: &'a List, value: &Value) -> Result<&'a List> {
-        push(list, value)
+    #[inline_form(Push)]
+    fn enqueue<'a>(#[heap] heap: &mut Heap, list: &'a List, value: &Value) -> Result<&'a List> {
+        push(heap, list, value)
     }
 
     /// Adds a copy of `value` at the start. Gives the list.
-    fn unshift<'a>(list: &'a List, value: &Value) -> Result<&'a List> {
-        list.insert(0, value.copy()?)?;
+    fn unshift<'a>(#[heap] heap: &mut Heap, list: &'a List, value: &Value) -> Result<&'a List> {
+        list.insert(heap, 0, value.copy()?)?;
         Ok(list)
     }
 
     /// Removes and gives the last element, or null.
-    fn pop(list: &List) -> Result<Value> {
-        list.pop().unwrap_or_default().into_copy()
+    #[inline_form(Pop)]
+    fn pop(#[heap] heap: &mut Heap, list: &List) -> Result<Value> {
+        sequences::take_end(heap, list, false)
     }
 
     /// Removes and gives the first element, or null. It takes constant time.
-    fn shift(list: &List) -> Result<Value> {
-        list.remove(0).unwrap_or_default().into_copy()
+    #[inline_form(Shift)]
+    fn shift(#[heap] heap: &mut Heap, list: &List) -> Result<Value> {
+        sequences::take_end(heap, list, true)
     }
 
     /// The same as `shift`.
-    fn dequeue(list: &List) -> Result<Value> {
-        shift(list)
+    #[inline_form(Shift)]
+    fn dequeue(#[heap] heap: &mut Heap, list: &List) -> Result<Value> {
+        shift(heap, list)
     }
 
     /// Inserts `value` itself before `index`, which may equal the size. Gives the list.
-    fn insert<'a>(list: &'a List, index: i64, value: Value) -> Result<&'a List> {
+    fn insert<'a>(
+        #[heap] heap: &mut Heap,
+        list: &'a List,
+        index: i64,
+        value: Value,
+    ) -> Result<&'a List> {
         let position =
             existing(index, list.len() + 1).map_err(|_| out_of_range(index, list.len()))?;
-        list.insert(position, value)?;
+        list.insert(heap, position, value)?;
         Ok(list)
     }
 
     /// Removes the first strict match of `value`, if there is one. Gives the list.
-    fn remove<'a>(list: &'a List, value: &Value) -> Result<&'a List> {
-        let found = find_match(list.items().iter().enumerate(), value)?;
+    fn remove<'a>(#[heap] heap: &mut Heap, list: &'a List, value: &Value) -> Result<&'a List> {
+        let found = find_match(list.items_uncharged().iter().enumerate(), value)?;
         if let Some(position) = found {
-            list.remove(position);
+            list.remove(heap, position);
         }
         Ok(list)
     }
 
     /// Removes one element. A negative index counts from the end. Gives the list.
-    fn remove_at(list: &List, index: i64) -> Result<&List> {
-        list.remove(from_either_end(index, list.len())?);
+    fn remove_at<'a>(#[heap] heap: &mut Heap, list: &'a List, index: i64) -> Result<&'a List> {
+        list.remove(heap, from_either_end(index, list.len())?);
         Ok(list)
     }
 
     /// Removes every element. Gives the list.
-    fn clear(list: &List) -> &List {
-        list.take();
+    fn clear<'a>(#[heap] heap: &mut Heap, list: &'a List) -> &'a List {
+        list.take(heap);
         list
     }
 
     /// Appends copies of the elements of each list, and of any other value whole. Gives the list.
-    fn concat<'a>(list: &'a List, value: &Value, more: Rest) -> Result<&'a List> {
+    fn concat<'a>(
+        #[heap] heap: &mut Heap,
+        list: &'a List,
+        value: &Value,
+        more: Rest,
+    ) -> Result<&'a List> {
         for value in [value].into_iter().chain(more.0) {
-            limits::check_items(list.len() + value.as_list().map_or(1, List::len))?;
+            limits::check_items(list.len() + value.as_list().map_or(1, |list| list.len()))?;
             let copy = value.copy()?;
             match copy.as_list() {
-                Some(items) => list.extend(items.take())?,
-                None => list.push(copy)?,
+                Some(items) => {
+                    let items = items.take(heap);
+                    list.extend(heap, items)?;
+                }
+                None => list.push(heap, copy)?,
             }
         }
         Ok(list)
     }
 
     /// Reverses the list in place, and gives it.
-    fn reverse(list: &List) -> &List {
-        list.rearrange(<[Value]>::reverse);
+    fn reverse<'a>(#[heap] heap: &mut Heap, list: &'a List) -> &'a List {
+        meter::charge_steps(list.len());
+        list.rearrange(heap, <[Value]>::reverse);
         list
     }
 
     /// Moves the last `n` elements to the front, or the first to the back if `n` is negative.
     /// Gives the list.
-    fn rotate(list: &List, n: i64) -> &List {
-        let steps = n.rem_euclid(list.len().max(1) as i64) as usize;
-        list.rearrange(|items| items.rotate_right(steps));
-        list
+    fn rotate<'a>(#[heap] heap: &mut Heap, list: &'a List, n: i64) -> Result<&'a List> {
+        let len = list.len();
+        let steps = n.rem_euclid(len.max(1) as i64) as usize;
+        let (fewest, from, to) = match steps <= len / 2 {
+            true => (steps, len.saturating_sub(1), 0),
+            false => (len - steps, 0, len),
+        };
+        // Either end takes constant time, so a few elements are moved one by one.
+        if fewest > len / 8 {
+            meter::charge_steps(len);
+            list.rearrange(heap, |items| items.rotate_right(steps));
+            return Ok(list);
+        }
+        for _ in 0..fewest {
+            let moved = list.remove(heap, from).unwrap_or_default();
+            list.insert(heap, to, moved)?;
+        }
+        Ok(list)
     }
 
     /// Exchanges two elements. Gives the list.
-    fn swap<'a>(list: &'a List, i: &Value, j: &Value) -> Result<&'a List> {
+    fn swap<'a>(#[heap] heap: &mut Heap, list: &'a List, i: &Value, j: &Value) -> Result<&'a List> {
         let (i, j) = (swap_position(i, list.len())?, swap_position(j, list.len())?);
-        list.rearrange(|items| items.swap(i, j));
+        list.rearrange(heap, |items| items.swap(i, j));
         Ok(list)
     }
 
@@ -138,12 +181,12 @@ natives!(
 
     /// The position of the first strict match, or -1.
     pub fn index(list: &List, value: &Value) -> Result<i64> {
-        find_match(list.items().iter().enumerate(), value).map(or_minus_one)
+        find_match(list.items_uncharged().iter().enumerate(), value).map(or_minus_one)
     }
 
     /// The position of the last strict match, or -1.
     pub fn lastindex(list: &List, value: &Value) -> Result<i64> {
-        find_match(list.items().iter().enumerate().rev(), value).map(or_minus_one)
+        find_match(list.items_uncharged().iter().enumerate().rev(), value).map(or_minus_one)
     }
 
     /// The number of strict matches.
@@ -154,14 +197,17 @@ natives!(
     }
 
     /// A new list of the elements from `start` up to `stop`.
-    fn slice(list: &List, start: &Value, stop: &Value) -> Result<Vec<Value>> {
-        Ok(list.items()[slice_range(start, stop, list.len())?].to_vec())
+    fn slice(list: &List, start: &Value, stop: &Value) -> Result<Value> {
+        Ok(List::of(
+            &list.items_uncharged()[slice_range(start, stop, list.len())?],
+        ))
     }
 
     /// A new list without repeats, by strict match.
     pub fn unique(list: &List) -> Result<Vec<Value>> {
         let (mut seen, mut kept) = (Table::new(), Vec::new());
         for item in list.items().iter() {
+            interrupt::check()?;
             if seen.insert(item.clone(), Value::NULL)?.is_none() {
                 kept.push(item.clone());
             }
@@ -192,7 +238,7 @@ natives!(
         let (left, right) = (list.items(), other.items());
         left.iter()
             .zip(right.iter())
-            .map(|(a, b)| vec![a.clone(), b.clone()])
+            .map(|(a, b)| List::of(&[a.clone(), b.clone()]))
             .collect()
     }
 
@@ -209,10 +255,11 @@ natives!(
             &[byte] => out.push(byte.into()),
             _ => out.push_str(separator),
         };
-        interp.build_text(|interp, out| {
+        let head = list.get(0).filter(Value::is_string);
+        let mut joined = usize::from(head.is_some());
+        interp.extend_text(head.unwrap_or("".into()), |interp, out| {
             // Strings run no `to_string`, so those at the front can be read in place.
-            let mut joined = 0;
-            for text in list.items().iter().map_while(Value::as_str) {
+            for text in list.items()[joined..].iter().map_while(Value::as_str) {
                 limits::check_bytes(out.len() + text.len())?;
                 separate(out, joined);
                 out.push_str(text);
@@ -254,14 +301,17 @@ natives!(
 
 #[inline]
 fn find_match<'a>(
-    items: impl Iterator<Item = (usize, &'a Value)>,
+    items: impl ExactSizeIterator<Item = (usize, &'a Value)>,
     wanted: &Value,
 ) -> Result<Option<usize>> {
-    for (position, item) in items {
+    let count = items.len();
+    for (compared, (position, item)) in (1..).zip(items) {
         if item.matches(wanted)? {
+            meter::charge_steps(compared);
             return Ok(Some(position));
         }
     }
+    meter::charge_steps(count);
     Ok(None)
 }
 

@@ -6,7 +6,7 @@ use kiwi_lang::{Error, Kind, Result, Value, natives};
 natives!(
     /// The names of the fields, in the order they were first set.
     fn keys(object: &Object) -> Vec<Value> {
-        object.names().to_vec()
+        object.names()
     }
 
     /// The values of the fields.
@@ -16,22 +16,25 @@ natives!(
 
     /// Whether the field exists.
     fn has_key(object: &Object, name: &str) -> bool {
-        object.get(&field_name(name)).is_some()
+        object.field(&field_name(name)).is_some()
     }
 
     /// The field, or `fallback` if there is none.
     fn get(object: &Object, name: &str, fallback: Option<&Value>) -> Option<Value> {
-        object.get(&field_name(name)).or_else(|| fallback.cloned())
+        object
+            .field(&field_name(name))
+            .or_else(|| fallback.cloned())
     }
 
     /// Writes a field that already exists.
-    fn set(object: &Object, name: &str, value: Value) -> Result<()> {
+    fn set(#[heap] heap: &mut Heap, object: &Object, name: &str, value: Value) -> Result<()> {
         if !has_key(object, name) {
             let message = format!("`{}` has no field `{name:.40}`", object.class().name());
-            let names = object.names().iter().filter_map(Value::as_str);
+            let names = object.names();
+            let names = names.iter().filter_map(Value::as_str);
             return Err(Error::new(Kind::VariableUndefined, message).suggesting(name, names));
         }
-        object.set(&field_name(name), value);
+        object.set(heap, &field_name(name), value);
         Ok(())
     }
 );

@@ -1,5 +1,6 @@
 //! The methods of strings. Sizes and indexes count characters.
 
+use kiwi_lang::heap::meter;
 use kiwi_lang::value::{Bytes, Date, Rest, Text};
 use kiwi_lang::{Error, Kind, Result, Value, interrupt, limits, natives};
 use memchr::memmem;
@@ -79,18 +80,18 @@ natives!(
     }
 
     /// Whether the string starts with `prefix`.
-    fn begins_with(text: &str, prefix: &str) -> bool {
-        text.starts_with(prefix)
+    fn begins_with(text: Text, prefix: &str) -> bool {
+        text.as_str().starts_with(prefix)
     }
 
     /// Whether the string ends with `suffix`.
-    fn ends_with(text: &str, suffix: &str) -> bool {
-        text.ends_with(suffix)
+    fn ends_with(text: Text, suffix: &str) -> bool {
+        text.as_str().ends_with(suffix)
     }
 
     /// Whether `part` occurs in the string.
-    fn contains(text: &str, part: &str) -> bool {
-        search(text, part).is_some()
+    fn contains(text: Text, part: &str) -> bool {
+        search(text.as_str(), part).is_some()
     }
 
     /// Where `part` first occurs, or -1.
@@ -104,6 +105,7 @@ natives!(
             &[byte] => memchr::memrchr(byte, text.as_str().as_bytes()),
             part => memmem::rfind(text.as_str().as_bytes(), part),
         };
+        meter::charge_block(text.as_str().len() - offset.unwrap_or(0));
         character_index(text, offset)
     }
 
@@ -149,6 +151,7 @@ natives!(
     /// The pieces between separators, empty ones included. An empty separator gives the characters.
     /// A positive `limit` is the most pieces to make.
     fn split(text: Text, separator: &str, #[default(-1)] limit: i64) -> Result<Vec<Value>> {
+        meter::charge_bytes(text.as_str().len());
         if separator.is_empty() || text.char_count() == 0 {
             return chars(text);
         }
@@ -210,12 +213,11 @@ natives!(
     /// The string followed by the text of each value.
     fn concat(
         #[interp] interp: &mut Interp,
-        text: &str,
+        text: Value,
         value: &Value,
         more: Rest,
     ) -> Result<Value> {
-        interp.build_text(|interp, out| {
-            out.push_str(text);
+        interp.extend_text(text, |interp, out| {
             [value]
                 .into_iter()
                 .chain(more.0)
@@ -298,6 +300,7 @@ pub fn lower(character: char) -> char {
 
 #[inline]
 fn change_case(text: Text, ascii: impl Fn(&mut str), any: impl Fn(char) -> char) -> Result<String> {
+    meter::charge_bytes(text.as_str().len());
     rewrite(text.as_str(), |out, part| {
         if text.is_ascii() {
             let start = out.len();
@@ -324,10 +327,12 @@ fn part_of(value: &Value, cut: impl Fn(&str) -> &str) -> Value {
 /// The byte offset of the first occurrence.
 #[inline]
 fn search(text: &str, part: &str) -> Option<usize> {
-    match part.as_bytes() {
+    let found = match part.as_bytes() {
         &[byte] => memchr::memchr(byte, text.as_bytes()),
         part => memmem::find(text.as_bytes(), part),
-    }
+    };
+    meter::charge_block(found.unwrap_or(text.len()));
+    found
 }
 
 fn character_index(text: Text, offset: Option<usize>) -> i64 {

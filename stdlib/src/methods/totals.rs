@@ -62,7 +62,7 @@ natives!(
             };
             let key = interp.to_text(&key)?;
             match groups.get(&key)?.and_then(Value::as_list) {
-                Some(group) => group.push(row)?,
+                Some(group) => group.push(&mut interp.heap, row)?,
                 None => drop(groups.insert(key, vec![row].into())?),
             }
         }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use kiwi_lang::heap::meter;
 use kiwi_lang::syntax::ast::BinaryOp;
 use kiwi_lang::value::{List, Object};
 use kiwi_lang::{Error, Interp, Kind, Result, Value, natives};
@@ -12,15 +13,19 @@ use crate::support::sorting;
 
 natives!(
     /// An empty heap. It has the largest element on top if `type` is `"max"`, and else the smallest.
-    fn new(this: &Object, r#type: Option<&Value>) {
-        this.write("items", Vec::new());
-        this.write("is_max", r#type.and_then(Value::as_str) == Some("max"));
+    fn new(#[heap] heap: &mut Heap, this: &Object, r#type: Option<&Value>) {
+        this.write(heap, "items", Vec::new());
+        this.write(
+            heap,
+            "is_max",
+            r#type.and_then(Value::as_str) == Some("max"),
+        );
     }
 
     /// Adds a copy of `value`.
     fn insert(#[interp] interp: &mut Interp, this: &Object, value: &Value) -> Result<()> {
         let items = this.list("items")?;
-        items.push(value.copy()?)?;
+        items.push(&mut interp.heap, value.copy()?)?;
         let mut heap = Sifter::new(interp, this, &items);
         let mut child = items.len() - 1;
         while child > 0 && heap.beats(child, (child - 1) / 2)? {
@@ -34,8 +39,8 @@ natives!(
     fn extract_root(#[interp] interp: &mut Interp, this: &Object) -> Result<Value> {
         let items = this.list("items")?;
         let last = items.len().checked_sub(1).ok_or_else(empty)?;
-        items.rearrange(|items| items.swap(0, last));
-        let top = items.pop().unwrap_or_default();
+        items.rearrange(&mut interp.heap, |items| items.swap(0, last));
+        let top = items.pop(&mut interp.heap).unwrap_or_default();
         let mut heap = Sifter::new(interp, this, &items);
         let mut parent = 0;
         loop {
@@ -99,7 +104,8 @@ impl<'a> Sifter<'a> {
 
     #[inline(always)]
     fn beats(&mut self, a: usize, b: usize) -> Result<bool> {
-        let items = self.items.items();
+        let items = self.items.items_uncharged();
+        meter::charge_steps(4);
         if items[a].as_object().is_none() {
             return sorting::lies(&items[a], self.winning, &items[b]);
         }
@@ -115,7 +121,8 @@ impl<'a> Sifter<'a> {
     }
 
     #[inline(always)]
-    fn swap(&self, a: usize, b: usize) {
-        self.items.rearrange(|items| items.swap(a, b));
+    fn swap(&mut self, a: usize, b: usize) {
+        self.items
+            .rearrange(&mut self.interp.heap, |items| items.swap(a, b));
     }
 }

@@ -10,11 +10,11 @@ use movement::{length, position};
 
 natives!(
     /// A cursor at the start of the list. A read outside the list gives `default`.
-    fn new(this: &Object, list_data: &List, default: Option<&Value>) {
-        this.write("items", list_data);
-        this.write("length", list_data.len());
-        this.write("position", 0);
-        this.write("default", default);
+    fn new(#[heap] heap: &mut Heap, this: &Object, list_data: &List, default: Option<&Value>) {
+        this.write(heap, "items", list_data);
+        this.write(heap, "length", list_data.len());
+        this.write(heap, "position", 0);
+        this.write(heap, "default", default);
     }
 
     /// The element at the position.
@@ -28,9 +28,10 @@ natives!(
     }
 
     /// Gives the current element, and moves on by `1 + n`. The position may pass the end.
-    fn consume(this: &Object, #[default(0)] n: i64) -> Result<Value> {
+    fn consume(#[heap] heap: &mut Heap, this: &Object, #[default(0)] n: i64) -> Result<Value> {
         let position = position(this)?;
         this.write(
+            heap,
             "position",
             position.saturating_add(n.max(0)).saturating_add(1),
         );
@@ -71,7 +72,11 @@ natives!(
     /// Moves on while the current element equals the default.
     fn skip_defaults(#[interp] interp: &mut Interp, this: &Object) -> Result<()> {
         let run = count_ahead(interp, this)?;
-        this.write("position", position(this)?.saturating_add(run));
+        this.write(
+            &mut interp.heap,
+            "position",
+            position(this)?.saturating_add(run),
+        );
         Ok(())
     }
 
@@ -105,8 +110,9 @@ pub mod movement {
 
     natives!(
         /// Moves on by `n`, but not past the end.
-        fn skip(this: &Object, #[default(1)] n: i64) -> Result<()> {
+        fn skip(#[heap] heap: &mut Heap, this: &Object, #[default(1)] n: i64) -> Result<()> {
             this.write(
+                heap,
                 "position",
                 position(this)?.saturating_add(n.max(0)).min(length(this)?),
             );
@@ -114,14 +120,14 @@ pub mod movement {
         }
 
         /// Moves back by `n`, but not before the start.
-        fn rewind(this: &Object, #[default(1)] n: i64) -> Result<()> {
-            this.write("position", position(this)?.saturating_sub(n).max(0));
+        fn rewind(#[heap] heap: &mut Heap, this: &Object, #[default(1)] n: i64) -> Result<()> {
+            this.write(heap, "position", position(this)?.saturating_sub(n).max(0));
             Ok(())
         }
 
         /// Moves to the start.
-        fn reset(this: &Object) {
-            this.write("position", 0);
+        fn reset(#[heap] heap: &mut Heap, this: &Object) {
+            this.write(heap, "position", 0);
         }
 
         /// Whether the position is before the end.

@@ -9,16 +9,18 @@ use crate::support::fields::{Fields, Held, construct};
 
 natives!(
     /// A set of the elements of a list or of another set.
-    fn new(this: &Object, data: Option<&Value>) -> Result<()> {
+    fn new(#[heap] heap: &mut Heap, this: &Object, data: Option<&Value>) -> Result<()> {
         let mut members = Table::new();
         data.map_or(Ok(()), |data| add_all(&mut members, data))?;
-        this.write("items", members);
+        this.write(heap, "items", members);
         Ok(())
     }
 
     /// Adds a copy of `item`, unless it is there.
-    fn add(this: &Object, item: &Value) -> Result<()> {
-        members(this)?.insert(item.copy()?, Value::NULL).map(drop)
+    fn add(#[heap] heap: &mut Heap, this: &Object, item: &Value) -> Result<()> {
+        members(this)?
+            .insert(heap, item.clone(), Value::NULL)
+            .map(drop)
     }
 
     /// Removes the elements that `==` the item.
@@ -26,45 +28,38 @@ natives!(
         let members = members(this)?;
         let remove_if_equal = |interp: &mut Interp, member: Value| {
             if interp.binary(BinaryOp::Equal, &member, item)?.is_truthy() {
-                members.remove(&member)?;
+                members.remove(&mut interp.heap, &member)?;
             }
             Ok(())
         };
         match item.view() {
-            View::Object(object)
-                if interp
-                    .method_names(object)
-                    .iter()
-                    .any(|name| &**name == "==") =>
-            {
-                members
-                    .keys()
-                    .into_iter()
-                    .try_for_each(|member| remove_if_equal(interp, member))
-            }
+            View::Object(object) if interp.struct_method(object.class(), "==").is_some() => members
+                .keys()
+                .into_iter()
+                .try_for_each(|member| remove_if_equal(interp, member)),
             View::Float(number) => {
                 remove_if_equal(interp, (number as i64).into())?;
                 remove_if_equal(interp, item.clone())
             }
             View::Int(number) => {
-                members.remove(&(number as f64).into())?;
-                members.remove(item).map(drop)
+                members.remove(&mut interp.heap, &(number as f64).into())?;
+                members.remove(&mut interp.heap, item).map(drop)
             }
-            _ => members.remove(item).map(drop),
+            _ => members.remove(&mut interp.heap, item).map(drop),
         }
     }
 
     /// Adds each element of a list or set.
-    fn merge(this: &Object, data: &Value) -> Result<()> {
+    fn merge(#[heap] heap: &mut Heap, this: &Object, data: &Value) -> Result<()> {
         let members = members(this)?;
         elements(data)?
             .iter()
-            .try_for_each(|item| members.insert(item.copy()?, Value::NULL).map(drop))
+            .try_for_each(|item| members.insert(heap, item.clone(), Value::NULL).map(drop))
     }
 
     /// Removes every element.
-    fn clear(this: &Object) -> Result<()> {
-        members(this)?.clear();
+    fn clear(#[heap] heap: &mut Heap, this: &Object) -> Result<()> {
+        members(this)?.clear(heap);
         Ok(())
     }
 
@@ -114,8 +109,8 @@ natives!(
     }
 
     /// A list with copies of the elements.
-    fn to_list(this: &Object) -> Result<Value> {
-        Value::from(members(this)?.keys()).into_copy()
+    fn to_list(this: &Object) -> Result<Vec<Value>> {
+        Ok(members(this)?.keys())
     }
 
     /// The text of the list of elements.
@@ -152,7 +147,7 @@ fn add_all(members: &mut Table, data: &Value) -> Result<()> {
     let items = elements(data)?;
     members.reserve(items.len().saturating_sub(members.len()));
     for item in items {
-        members.insert(item.into_copy()?, Value::NULL)?;
+        members.insert(item, Value::NULL)?;
     }
     members.trim();
     Ok(())
@@ -187,7 +182,7 @@ fn any_lookup_gives(wanted: bool, items: &Value, container: &Value) -> Result<bo
 fn set_of(interp: &mut Interp, members: Table) -> Result<Value> {
     let set = construct(interp, "Set", &[])?;
     if let Some(object) = set.as_object() {
-        object.write("items", members);
+        object.write(&mut interp.heap, "items", members);
     }
     Ok(set)
 }

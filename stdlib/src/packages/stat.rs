@@ -53,9 +53,10 @@ natives!(
     }
 
     /// A sorted copy.
-    fn sorted(data: &List) -> Result<Value> {
+    fn sorted(#[heap] heap: &mut Heap, data: &List) -> Result<Value> {
         let copy = data.to_value().copy()?;
-        copy.as_list().map_or(Ok(()), sorting::sort)?;
+        copy.as_list()
+            .map_or(Ok(()), |copy| sorting::sort(heap, copy))?;
         Ok(copy)
     }
 

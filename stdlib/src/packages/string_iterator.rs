@@ -10,13 +10,13 @@ use crate::support::positions::at_least_zero;
 
 natives!(
     /// A cursor at the start of the string. A read outside it gives `""`.
-    fn new(this: &Object, s: &Value) -> Result<()> {
+    fn new(#[heap] heap: &mut Heap, this: &Object, s: &Value) -> Result<()> {
         let text = s
             .as_text()
             .ok_or_else(|| wrong_type("`StringIterator` needs a string", s))?;
-        this.write("text", s);
-        this.write("length", text.char_count());
-        this.write("position", 0);
+        this.write(heap, "text", s);
+        this.write(heap, "length", text.char_count());
+        this.write(heap, "position", 0);
         Ok(())
     }
 
@@ -31,9 +31,9 @@ natives!(
     }
 
     /// Moves on by one, and gives the new position.
-    fn consume(this: &Object) -> Result<i64> {
+    fn consume(#[heap] heap: &mut Heap, this: &Object) -> Result<i64> {
         let next = position(this)?.saturating_add(1);
-        this.write("position", next);
+        this.write(heap, "position", next);
         Ok(next)
     }
 
@@ -52,8 +52,9 @@ natives!(
     }
 
     /// Moves past spaces, but not tabs or newlines.
-    fn skip_whitespace(this: &Object) -> Result<()> {
+    fn skip_whitespace(#[heap] heap: &mut Heap, this: &Object) -> Result<()> {
         this.write(
+            heap,
             "position",
             position(this)?.saturating_add(count_ahead(this)?),
         );

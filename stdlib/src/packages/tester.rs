@@ -66,7 +66,7 @@ natives!(
         results: Option<&List>,
     ) -> Result<()> {
         let result = run(interp, name, test)?;
-        results.map_or(Ok(()), |results| results.push(result))
+        results.map_or(Ok(()), |results| results.push(&mut interp.heap, result))
     }
 
     /// Runs every registered test, and gives the list of their results.

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use kiwi_lang::value::{List, Map, Object};
-use kiwi_lang::{Error, Interp, Result, Value};
+use kiwi_lang::{Error, Heap, Interp, Result, Value};
 
 use super::errors::invalid;
 
@@ -34,7 +34,7 @@ impl Deref for Held<Map> {
 pub trait Fields {
     /// Null if it is missing.
     fn read(&self, name: &str) -> Value;
-    fn write(&self, name: &str, value: impl Into<Value>);
+    fn write(&self, heap: &mut Heap, name: &str, value: impl Into<Value>);
     fn list(&self, name: &str) -> Result<Held<List>>;
     fn map(&self, name: &str) -> Result<Held<Map>>;
     fn integer(&self, name: &str) -> Result<i64>;
@@ -43,12 +43,12 @@ pub trait Fields {
 impl Fields for Object {
     #[inline(always)]
     fn read(&self, name: &str) -> Value {
-        self.get(&name.into()).unwrap_or_default()
+        self.field(&name.into()).unwrap_or_default()
     }
 
     #[inline]
-    fn write(&self, name: &str, value: impl Into<Value>) {
-        self.set(&name.into(), value.into());
+    fn write(&self, heap: &mut Heap, name: &str, value: impl Into<Value>) {
+        self.set(heap, &name.into(), value.into());
     }
 
     #[inline(always)]

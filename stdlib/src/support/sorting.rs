@@ -1,10 +1,11 @@
-//! The order of `sort()`, and sorting by it or by a test that may fail or contradict itself.
+//! Sorting, by the built-in order or by a test that may fail or contradict itself.
 
 use std::cmp::Ordering;
 use std::mem;
 
-use kiwi_lang::value::{Depth, List};
-use kiwi_lang::{Result, Value, View, interrupt};
+use kiwi_lang::heap::meter;
+use kiwi_lang::value::List;
+use kiwi_lang::{Heap, Result, Value, interrupt};
 
 use super::interruptible::in_steps;
 
@@ -19,11 +20,13 @@ const MOST_STRINGS: usize = 1 << 17;
 const MOST_BYTES: usize = 1 << 26;
 
 /// Sorts by the built-in order. After Ctrl-C the list still has all its items.
-pub fn sort(list: &List) -> Result<()> {
-    if list.rearrange(sort_one_type)? {
+pub fn sort(heap: &mut Heap, list: &List) -> Result<()> {
+    meter::charge_steps(2 * list.len() * (list.len() + 1).ilog2() as usize);
+    if list.rearrange(heap, sort_one_type)? {
         return Ok(());
     }
-    sort_by(list, |a, b| Ok(compare(a, b, Depth::default())?.is_lt()))
+    let sorted = sorted_by(list, |a, b| Ok(a.sort_order(b)?.is_lt()))?;
+    list.refill(heap, sorted)
 }
 
 /// Whether `a` lies on this side of `b` in the order of `sort()`. As with `<`, NaN is on no side.
@@ -36,15 +39,17 @@ pub fn lies(a: &Value, side: Ordering, b: &Value) -> Result<bool> {
         return Ok(a.partial_cmp(&b) == Some(side));
     }
     interrupt::check()?;
-    Ok(compare(a, b, Depth::default())? == side)
+    Ok(a.sort_order(b)? == side)
 }
 
-/// Sorts stably. It works on a copy, so `before` may do anything, and an error changes nothing.
-pub fn sort_by(list: &List, mut before: impl FnMut(&Value, &Value) -> Result<bool>) -> Result<()> {
+/// The items, sorted stably. They are a copy, so `before` may do anything, and an error changes nothing.
+pub fn sorted_by(
+    list: &List,
+    mut before: impl FnMut(&Value, &Value) -> Result<bool>,
+) -> Result<Vec<Value>> {
     let mut items = list.to_vec();
     merge_sort(&mut items, &mut Vec::new(), &mut before)?;
-    list.take();
-    list.extend(items)
+    Ok(items)
 }
 
 /// Sorts by plain keys if all items are integers, floats or strings, and tells whether they were.
@@ -168,29 +173,6 @@ fn partition<T>(items: &mut [T], fits: impl Fn(&T) -> bool) -> Result<usize> {
         count += usize::from(is_fit);
     }
     Ok(count)
-}
-
-/// The order of `sort()`, which unlike `<` looks inside lists and places every value.
-fn compare(a: &Value, b: &Value, depth: Depth) -> Result<Ordering> {
-    let is_nan = |value: &Value| value.as_float().is_some_and(f64::is_nan);
-    Ok(match (a.view(), b.view()) {
-        (View::Int(a), View::Int(b)) => a.cmp(&b),
-        (View::Int(_) | View::Float(_), View::Int(_) | View::Float(_)) => {
-            a.order(b).unwrap_or_else(|| is_nan(b).cmp(&is_nan(a)))
-        }
-        (View::Bytes(a), View::Bytes(b)) => a.data().cmp(&b.data()),
-        (View::List(left), View::List(right)) => {
-            let depth = depth.enter(a)?;
-            for (a, b) in left.items().iter().zip(right.items().iter()) {
-                let order = compare(a, b, depth)?;
-                if order.is_ne() {
-                    return Ok(order);
-                }
-            }
-            left.len().cmp(&right.len())
-        }
-        _ => a.order(b).unwrap_or(Ordering::Equal),
-    })
 }
 
 /// The standard library's sorts cannot stop at an error, and may panic on an inconsistent order.

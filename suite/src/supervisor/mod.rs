@@ -7,8 +7,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use kiwi_harness::record::{Basis, CaseResult, Part, Run};
-use kiwi_lang::eval::Process;
 use kiwi_lang::host::Stream;
+use kiwi_lang::runtime::Process;
 use kiwi_stdlib::packages::bench::STEPS_VERSION;
 use tempfile::TempDir;
 

@@ -3,7 +3,7 @@
 use chumsky::input::InputRef;
 use chumsky::prelude::*;
 
-use super::fault::Fault;
+use super::fault::ParseError;
 use super::{Grammar, Place, Rule, Shared, Surroundings, Tokens};
 use crate::source::Span;
 use crate::syntax::ast::{Binding, Expr, ExprKind, Name, Variable};
@@ -49,7 +49,7 @@ impl<'t> Grammar {
     }
 
     /// Ends the parse, unless an earlier fault has.
-    pub(super) fn fail(&self, fault: impl FnOnce() -> Fault) -> EmptyErr {
+    pub(super) fn fail(&self, fault: impl FnOnce() -> ParseError) -> EmptyErr {
         self.fault.get_or_init(fault);
         EmptyErr::default()
     }
@@ -88,7 +88,7 @@ impl<'t> Grammar {
     /// Ends the parse with a fault about the next token.
     pub(super) fn refuse<O: 't>(
         &'t self,
-        fault: impl Fn(usize) -> Fault + Clone + 't,
+        fault: impl Fn(usize) -> ParseError + Clone + 't,
     ) -> impl Rule<'t, O> {
         custom(move |input: &mut Input<'t, '_>| Err(self.fail(|| fault(position(input)))))
     }

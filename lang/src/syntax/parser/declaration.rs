@@ -161,14 +161,6 @@ impl<'t> Grammar {
         }
     }
 
-    /// A function's own code, where `yield` is a statement again.
-    fn function_body(&'t self, body: impl Rule<'t, Block>) -> Shared<'t, Block> {
-        self.within(
-            |around: &mut Surroundings, _| around.in_operand = false,
-            body,
-        )
-    }
-
     /// `fn` to `end`, and the function's name, for which `is_name` says what will do.
     fn function(
         &'t self,
@@ -192,7 +184,7 @@ impl<'t> Grammar {
                 )
             });
         self.token_if(T::starts_function)
-            .ignore_then(self.until_end(header.then(self.function_body(self.block(rules)))))
+            .ignore_then(self.until_end(header.then(self.block(rules))))
             .map(|((name, header), body)| (name, header.with_body(body)))
             .boxed()
     }
@@ -322,12 +314,10 @@ impl<'t> Grammar {
     ) -> Shared<'t, (ExprKind, bool)> {
         let arrow = self
             .token(T::Arrow)
-            .ignore_then(self.function_body(rules.statement.clone().map(|only| vec![only])))
+            .ignore_then(rules.statement.clone().map(|only| vec![only]))
             .then_ignore(self.token(T::End).or_not())
             .map(|body| (body, false));
-        let block = self
-            .until_end(self.function_body(self.block(rules)))
-            .map(|body| (body, true));
+        let block = self.until_end(self.block(rules)).map(|body| (body, true));
         header
             .then(arrow.or(block))
             .map(|(header, (body, has_block))| {

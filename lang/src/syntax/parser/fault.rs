@@ -7,26 +7,26 @@ use crate::syntax::token::TokenKind as T;
 use crate::syntax::{MAX_NESTING, MAX_TREE_DEPTH};
 
 #[derive(Clone)]
-pub struct Fault {
+pub struct ParseError {
     pub diagnostic: Box<Diagnostic>,
     /// Whether the source merely stopped too soon.
     pub ran_out: bool,
 }
 
-impl Fault {
-    pub(super) fn with_help(mut self, help: impl Into<String>) -> Fault {
+impl ParseError {
+    pub(super) fn with_help(mut self, help: impl Into<String>) -> ParseError {
         self.diagnostic.help = Some(help.into());
         self
     }
 
-    fn with_label(mut self, label: impl Into<String>) -> Fault {
+    fn with_label(mut self, label: impl Into<String>) -> ParseError {
         self.diagnostic.label = Some(label.into());
         self
     }
 }
 
 impl Grammar {
-    pub(super) fn fault_at(&self, span: Span, message: impl Into<String>) -> Fault {
+    pub(super) fn fault_at(&self, span: Span, message: impl Into<String>) -> ParseError {
         let diagnostic = Box::new(Diagnostic {
             kind: "SyntaxError".into(),
             message: message.into(),
@@ -36,7 +36,7 @@ impl Grammar {
             }),
             ..Diagnostic::default()
         });
-        Fault {
+        ParseError {
             diagnostic,
             ran_out: false,
         }
@@ -50,7 +50,7 @@ impl Grammar {
         });
     }
 
-    pub(super) fn too_deep(&self, next: usize) -> Fault {
+    pub(super) fn too_deep(&self, next: usize) -> ParseError {
         self.fault_at(
             self.at(next).span,
             format!("code is nested more than {MAX_NESTING} deep"),
@@ -58,18 +58,18 @@ impl Grammar {
         .with_help("move the inner parts into variables or functions")
     }
 
-    pub(super) fn too_long(&self, chain: Span) -> Fault {
+    pub(super) fn too_long(&self, chain: Span) -> ParseError {
         let message = format!("more than {MAX_TREE_DEPTH} operators or calls are chained");
         self.fault_at(chain, message)
             .with_help("split the expression into several statements")
     }
 
-    pub(super) fn unexpected(&self, next: usize, expected: &str) -> Fault {
+    pub(super) fn unexpected(&self, next: usize, expected: &str) -> ParseError {
         let token = self.at(next);
         let text = self.text(token);
         let mut fault = match token.kind {
             T::EndOfSource => {
-                return Fault {
+                return ParseError {
                     ran_out: true,
                     ..self.ended_early(next, expected)
                 };
@@ -84,7 +84,7 @@ impl Grammar {
                     end: token.span.start + 2,
                     ..token.span
                 };
-                return Fault {
+                return ParseError {
                     ran_out: true,
                     ..self.never_closed(opener, what)
                 };
@@ -108,12 +108,12 @@ impl Grammar {
         fault
     }
 
-    fn never_closed(&self, opener: Span, what: &str) -> Fault {
+    fn never_closed(&self, opener: Span, what: &str) -> ParseError {
         self.fault_at(opener, format!("this {what} is never closed"))
             .with_label("opened here")
     }
 
-    fn ended_early(&self, end: usize, expected: &str) -> Fault {
+    fn ended_early(&self, end: usize, expected: &str) -> ParseError {
         let around = self.around.get();
         let opener = around.opener.map(|opener| (opener, self.at(opener)));
         let mut fault = match opener {
@@ -136,7 +136,7 @@ impl Grammar {
         fault
     }
 
-    fn missing_end(&self, opener: usize) -> Fault {
+    fn missing_end(&self, opener: usize) -> ParseError {
         let fault = self
             .fault_at(self.at(opener).span, "this block has no `end`")
             .with_label("opened here");

@@ -1,7 +1,7 @@
 //! The grammar, as chumsky combinators over tokens.
 //!
 //! No rule backtracks: one token, or a short look ahead, picks the rule, and all that follows is
-//! required. The first required part that is missing records a [`Fault`], and from then on no token
+//! required. The first required part that is missing records a [`ParseError`], and from then on no token
 //! matches. So parsing is linear even when it fails, and chumsky's own errors can be empty.
 
 mod combinators;
@@ -23,7 +23,7 @@ use super::token::{Token, TokenKind};
 use super::{Parsed, tokenize};
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
-use fault::Fault;
+use fault::ParseError;
 
 type Tokens<'t> = &'t [Token];
 type Shared<'t, O> = Boxed<'t, 't, Tokens<'t>, O, extra::Default>;
@@ -49,7 +49,6 @@ struct Surroundings {
     opener: Option<usize>,
     in_block: bool,
     in_struct: bool,
-    in_operand: bool,
 }
 
 /// The state of one parse. Its methods build the rules.
@@ -64,7 +63,7 @@ struct Grammar {
     no_unpacking_before: Cell<usize>,
     /// The opener and the `end` of each finished block, for finding the one that lost its `end`.
     closed_blocks: RefCell<Vec<(usize, usize)>>,
-    fault: OnceCell<Fault>,
+    fault: OnceCell<ParseError>,
     warnings: RefCell<Vec<Diagnostic>>,
 }
 
@@ -75,7 +74,7 @@ struct Rules<'t> {
     expression: Shared<'t, Expr>,
 }
 
-pub fn parse(source: &Rc<Source>) -> Result<Parsed, Fault> {
+pub fn parse(source: &Rc<Source>) -> Result<Parsed, ParseError> {
     let mut tokens = tokenize(&source.text);
     tokens.retain(|token| token.kind != TokenKind::Comment);
     let grammar = Grammar {

@@ -2,7 +2,7 @@
 
 use chumsky::prelude::*;
 
-use super::{Grammar, Rule, Rules, Shared, Surroundings};
+use super::{Grammar, Rule, Rules, Shared};
 use crate::syntax::ast::*;
 use crate::syntax::literal;
 use crate::syntax::token::{Token, TokenKind as T};
@@ -24,10 +24,13 @@ impl<'t> Grammar {
             .ignore_then(self.name())
             .then(self.required(self.arguments(rules), "`(`"))
             .map(|(method, arguments)| ExprKind::SuperCall(method.name, arguments));
-        let keyword = self.within(
-            |around: &mut Surroundings, _| around.in_operand = true,
-            self.keyword_form(rules),
-        );
+        let keyword = self.keyword_form(rules).try_map(|form, _| match form.kind {
+            ExprKind::Yield(_) => Err(self.fail(|| {
+                self.fault_at(form.span, "`yield` cannot be inside an operand")
+                    .with_help("make it a statement of its own, such as `yield x when ready`")
+            })),
+            _ => Ok(form),
+        });
         choice((
             qualified,
             single,

@@ -180,15 +180,6 @@ impl<'t> Grammar {
             .ahead(|next| self.starts_jump_operand(next))
             .ignore_then(rules.expression.clone().map(Box::new))
             .or_not();
-        let yield_word = self.token(T::Yield).try_map(|word, _| {
-            if !self.around.get().in_operand {
-                return Ok(());
-            }
-            Err(self.fail(|| {
-                self.fault_at(word.span, "`yield` cannot be inside an operand")
-                    .with_help("make it a statement of its own, such as `yield x when ready`")
-            }))
-        });
         choice((
             self.token(T::Return)
                 .ignore_then(operand.clone())
@@ -199,7 +190,9 @@ impl<'t> Grammar {
             self.token(T::Exit)
                 .ignore_then(operand.clone())
                 .map(ExprKind::Exit),
-            yield_word.ignore_then(operand).map(ExprKind::Yield),
+            self.token(T::Yield)
+                .ignore_then(operand)
+                .map(ExprKind::Yield),
             self.token(T::Break).map(|_| ExprKind::Break),
             self.token(T::Next).map(|_| ExprKind::Next),
             self.token(T::Ellipsis).map(|_| ExprKind::Null),

@@ -7,7 +7,7 @@ use kiwi_harness::histogram::{Histogram, Spacing};
 use kiwi_harness::report::human;
 use kiwi_harness::stats::Distribution;
 use kiwi_lang::value::{Module, Object, Opaque};
-use kiwi_lang::{Interp, Result, Value, natives};
+use kiwi_lang::{Heap, Interp, Result, Value, natives};
 
 use super::options::check_range;
 use super::results::to_value;
@@ -26,7 +26,7 @@ const MAX_BUCKETS: i64 = 1_000;
 pub fn with<T>(value: &Value, work: impl FnOnce(&mut Histogram) -> T) -> Result<T> {
     let field = value
         .as_object()
-        .and_then(|object| object.get(&FIELD.into()));
+        .and_then(|object| object.field(&FIELD.into()));
     let recorder = field
         .as_ref()
         .and_then(|field| field.as_opaque()?.get::<RefCell<Histogram>>());
@@ -47,8 +47,8 @@ fn figure(value: &Value, of: impl FnOnce(Distribution) -> f64) -> Result<Option<
     with(value, |histogram| histogram.distribution().map(of))
 }
 
-fn store(object: &Object, histogram: Histogram) {
-    object.set(&FIELD.into(), Opaque::create(RefCell::new(histogram)));
+fn store(heap: &mut Heap, object: &Object, histogram: Histogram) {
+    object.set(heap, &FIELD.into(), Opaque::create(RefCell::new(histogram)));
 }
 
 fn create(interp: &mut Interp, histogram: Histogram) -> Value {
@@ -58,7 +58,7 @@ fn create(interp: &mut Interp, histogram: Histogram) -> Value {
         .map(Object::create)
         .unwrap_or_default();
     if let Some(object) = value.as_object() {
-        store(object, histogram);
+        store(&mut interp.heap, object, histogram);
     }
     value
 }
@@ -95,8 +95,13 @@ pub mod constructors {
 
 natives!(
     /// The same as `bench::histogram`.
-    fn new(this: &Object, #[default(3600000.0)] max: f64, #[default(3)] digits: i64) -> Result<()> {
-        store(this, Histogram::new(max, digits).map_err(invalid)?);
+    fn new(
+        #[heap] heap: &mut Heap,
+        this: &Object,
+        #[default(3600000.0)] max: f64,
+        #[default(3)] digits: i64,
+    ) -> Result<()> {
+        store(heap, this, Histogram::new(max, digits).map_err(invalid)?);
         Ok(())
     }
 

@@ -2,13 +2,14 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
 
 use kiwi_harness::allocations::{Attribution, Memory, unattributed};
 use kiwi_harness::profile::{self, Call, Profile, Stacks, Ticker};
 use kiwi_harness::report::profile_table;
-use kiwi_lang::eval::profile::{ROOT, TICK, Tracked, current};
+use kiwi_lang::runtime::profiler::{ROOT, Sampling, Tracked};
 use kiwi_lang::value::Function;
 use kiwi_lang::{Error, Interp, Kind, Result, Value, natives};
 use serde_json::json;
@@ -53,7 +54,9 @@ pub fn profile_run<T>(
     work: impl FnOnce(&mut Interp) -> T,
 ) -> Result<(T, Profile)> {
     let no_thread = |cause| Error::new(Kind::System, format!("cannot start the profiler: {cause}"));
-    let ticker = Ticker::start(|| TICK.store(true, Relaxed)).map_err(no_thread)?;
+    let (tick, running) = <(Arc<AtomicBool>, Arc<AtomicU32>)>::default();
+    let flag = tick.clone();
+    let ticker = Ticker::start(move || flag.store(true, Relaxed)).map_err(no_thread)?;
     let stacks = Rc::new(RefCell::new(Stacks::default()));
     let (sink, mut last) = (Rc::clone(&stacks), Instant::now());
     let sampler = move |stack: &[u32]| {
@@ -69,18 +72,20 @@ pub fn profile_run<T>(
         });
         last = Instant::now();
     };
-    if !interp.start_profile(Box::new(sampler)) {
-        return Err(Error::new(
-            Kind::InvalidOperation,
-            "a profile is already being taken",
-        ));
-    }
-    let attribution = Attribution::start(|| current() as usize);
-    let outcome = work(interp);
-    let memory = attribution.map(Attribution::finish).unwrap_or_default();
-    let tracked = interp.stop_profile();
+    let sampling = Sampling {
+        tick,
+        running: running.clone(),
+        sampler: Box::new(sampler),
+    };
+    let ((outcome, memory), tracked) = interp.profile(sampling, |interp| {
+        let attribution = Attribution::start(running);
+        let outcome = work(interp);
+        (
+            outcome,
+            attribution.map(Attribution::finish).unwrap_or_default(),
+        )
+    })?;
     drop(ticker);
-    TICK.store(false, Relaxed);
 
     let functions = tracked
         .iter()

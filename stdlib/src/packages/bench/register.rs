@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use kiwi_lang::value::{Function, Map, Table};
-use kiwi_lang::{Interp, Result, Value};
+use kiwi_lang::{Heap, Interp, Result, Value};
 
 use super::case::{self, Case};
 use super::options::{self, Options, natives_with_options};
@@ -54,24 +54,27 @@ fn as_hashmap<'v>(value: &'v Value, name: &str) -> Result<&'v Map> {
 }
 
 /// Runs `work` on the registry, which is made if there is none.
-pub fn with<T>(interp: &mut Interp, work: impl FnOnce(&Map) -> T) -> Result<T> {
+pub fn with<T>(interp: &mut Interp, work: impl FnOnce(&Map, &mut Heap) -> T) -> Result<T> {
     let global = interp.global("global").unwrap_or_default();
     let global = as_hashmap(&global, "global")?;
     let existing = global.field(KEY).filter(|registry| !registry.is_null());
     let registry = existing.unwrap_or_else(|| Table::new().into());
-    global.insert(KEY.into(), registry.clone())?;
-    Ok(work(as_hashmap(&registry, "global.benchmarks")?))
+    global.insert(&mut interp.heap, KEY.into(), registry.clone())?;
+    Ok(work(
+        as_hashmap(&registry, "global.benchmarks")?,
+        &mut interp.heap,
+    ))
 }
 
 fn add(interp: &mut Interp, name: &str, body: &Value, options: Options) -> Result<()> {
     // A bad `over` is reported where it was written.
     case::expand(interp, name, body, options.clone())?;
-    let replaces = with(interp, |registry| registry.field(name).is_some())?;
+    let replaces = with(interp, |registry, _| registry.field(name).is_some())?;
     if let Some(runner) = runner::installed(interp) {
         runner.registered(name, body.signature().and_then(|it| it.location), replaces);
     }
-    with(interp, |registry| {
-        registry.insert(name.into(), body.clone())
+    with(interp, |registry, heap| {
+        registry.insert(heap, name.into(), body.clone())
     })??;
     interp
         .state::<Registered>()
@@ -83,7 +86,7 @@ fn add(interp: &mut Interp, name: &str, body: &Value, options: Options) -> Resul
 /// The cases that are registered now, in order.
 pub fn cases(interp: &mut Interp) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for (name, body) in with(interp, |registry| registry.iter().collect::<Vec<_>>())? {
+    for (name, body) in with(interp, |registry, _| registry.iter().collect::<Vec<_>>())? {
         let name = interp.display(&name)?;
         if !body.is_function() {
             let found = body.describe();

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use kiwi_harness::measure::clock_cost;
 use kiwi_harness::report::{self, CountedRow};
-use kiwi_lang::eval::Arguments;
 use kiwi_lang::host::Stream;
+use kiwi_lang::value::Arguments;
 use kiwi_lang::value::{Function, List, Table, Wrapper};
 use kiwi_lang::{Caller, Interp, Kind, Result, Value, interrupt, limits, natives};
 
@@ -21,7 +21,7 @@ const CLOCK_READS_TO_TRUST: f64 = 10.0;
 natives!(
     /// Creates the registry, `global.benchmarks`, if there is none.
     fn initialize(#[interp] interp: &mut Interp) -> Result<()> {
-        register::with(interp, |_| ())
+        register::with(interp, |_, _| ())
     }
 
     /// Calls `b` `warmup` times, then times each of `iterations` calls and prints a line. Gives a

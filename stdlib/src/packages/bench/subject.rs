@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use kiwi_harness::measure::{Batch, Meter, Steps};
 use kiwi_harness::record::CaseResult;
-use kiwi_lang::eval::Clock;
+use kiwi_lang::runtime::Clock;
 use kiwi_lang::source::Source;
 use kiwi_lang::{Caller, Error, Interp, Kind, Result, Value, interrupt};
 use tempfile::TempDir;

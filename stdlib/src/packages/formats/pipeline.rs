@@ -4,7 +4,7 @@
 //! `sources`, with the source's `path` or `text` in it.
 
 use kiwi_lang::value::{Map, Object, Table};
-use kiwi_lang::{Error, Interp, Kind, Result, Value, View, interrupt, natives};
+use kiwi_lang::{Error, Heap, Interp, Kind, Result, Value, View, interrupt, natives};
 
 use crate::methods::string::parse_float;
 use crate::support::calendar;
@@ -13,18 +13,18 @@ use crate::support::fields::Fields;
 
 natives!(
     /// A pipeline with no sources.
-    fn new(this: &Object) {
-        this.write("sources", Vec::new());
-        this.write("settings", Table::new());
+    fn new(#[heap] heap: &mut Heap, this: &Object) {
+        this.write(heap, "sources", Vec::new());
+        this.write(heap, "settings", Table::new());
     }
 
     /// Adds a file as a source, to be read by `parse`. Gives the pipeline.
-    fn from_file<'a>(this: &'a Object, path: &str) -> Result<&'a Object> {
-        add_source(this, "path", path.into())
+    fn from_file<'a>(#[heap] heap: &mut Heap, this: &'a Object, path: &str) -> Result<&'a Object> {
+        add_source(heap, this, "path", path.into())
     }
 
     /// Names the latest source. Gives the pipeline.
-    fn as_dataset<'a>(this: &'a Object, name: &str) -> Result<&'a Object> {
+    fn as_dataset<'a>(#[heap] heap: &mut Heap, this: &'a Object, name: &str) -> Result<&'a Object> {
         let sources = this.list("sources")?;
         let latest = sources.get(sources.len().wrapping_sub(1));
         let Some(latest) = latest.as_ref().and_then(Value::as_map) else {
@@ -33,7 +33,7 @@ natives!(
                 "`as_dataset` names the latest source, but there is none yet",
             ));
         };
-        latest.insert("name".into(), name.into())?;
+        latest.insert(heap, "name".into(), name.into())?;
         Ok(this)
     }
 );
@@ -47,24 +47,40 @@ pub mod of_csv {
 
     natives!(
         /// Adds text as a source. Gives the pipeline.
-        fn from_string<'a>(this: &'a Object, data: &Value) -> Result<&'a Object> {
-            add_text(this, data)
+        fn from_string<'a>(
+            #[heap] heap: &mut Heap,
+            this: &'a Object,
+            data: &Value,
+        ) -> Result<&'a Object> {
+            add_text(heap, this, data)
         }
 
         /// Sets the delimiter of the next source. Gives the pipeline.
-        fn with_delimiter<'a>(this: &'a Object, delimiter: &str) -> Result<&'a Object> {
-            set(this, "delimiter", delimiter.into())
+        fn with_delimiter<'a>(
+            #[heap] heap: &mut Heap,
+            this: &'a Object,
+            delimiter: &str,
+        ) -> Result<&'a Object> {
+            set(heap, this, "delimiter", delimiter.into())
         }
 
         /// Sets the keys of the next source, whose first row is then data. Gives the pipeline.
-        fn with_headers<'a>(this: &'a Object, headers: &List) -> Result<&'a Object> {
-            set(this, "headers", headers.to_value().copy()?)
+        fn with_headers<'a>(
+            #[heap] heap: &mut Heap,
+            this: &'a Object,
+            headers: &List,
+        ) -> Result<&'a Object> {
+            set(heap, this, "headers", headers.to_value().copy()?)
         }
 
         /// Sets the type of each column of the next source: `int`, `float`, `bool`, `date`, `null`, `string`
         /// or `string?`. A field that is not of its type becomes null. Gives the pipeline.
-        fn with_schema<'a>(this: &'a Object, schema: &List) -> Result<&'a Object> {
-            set(this, "schema", schema.to_value().copy()?)
+        fn with_schema<'a>(
+            #[heap] heap: &mut Heap,
+            this: &'a Object,
+            schema: &List,
+        ) -> Result<&'a Object> {
+            set(heap, this, "schema", schema.to_value().copy()?)
         }
 
         /// Reads each source as `csv::to_maps` does. Gives a hashmap by name if all are named, and if none
@@ -98,19 +114,31 @@ pub mod of_json {
 
     natives!(
         /// Adds text as a source. Gives the pipeline.
-        fn from_string<'a>(this: &'a Object, input: &Value) -> Result<&'a Object> {
-            add_text(this, input)
+        fn from_string<'a>(
+            #[heap] heap: &mut Heap,
+            this: &'a Object,
+            input: &Value,
+        ) -> Result<&'a Object> {
+            add_text(heap, this, input)
         }
 
         /// Sets the type of each key of the next source, in any case: `int`, `float`, `bool`, `null` or
         /// `string`. A value that is not of its type becomes null. Gives the pipeline.
-        fn with_schema<'a>(this: &'a Object, schema: &Map) -> Result<&'a Object> {
-            set(this, "schema", schema.to_value().copy()?)
+        fn with_schema<'a>(
+            #[heap] heap: &mut Heap,
+            this: &'a Object,
+            schema: &Map,
+        ) -> Result<&'a Object> {
+            set(heap, this, "schema", schema.to_value().copy()?)
         }
 
         /// Keeps just these keys of the next source, in this order, with null for an absent one. Gives the pipeline.
-        fn select<'a>(this: &'a Object, keys: &List) -> Result<&'a Object> {
-            set(this, "keys", keys.to_value().copy()?)
+        fn select<'a>(
+            #[heap] heap: &mut Heap,
+            this: &'a Object,
+            keys: &List,
+        ) -> Result<&'a Object> {
+            set(heap, this, "keys", keys.to_value().copy()?)
         }
 
         /// Reads each source into a list of records: the elements of an array, or else the one value. Gives a
@@ -134,21 +162,26 @@ pub mod of_json {
     );
 }
 
-fn set<'a>(this: &'a Object, setting: &str, value: Value) -> Result<&'a Object> {
-    this.map("settings")?.insert(setting.into(), value)?;
+fn set<'a>(heap: &mut Heap, this: &'a Object, setting: &str, value: Value) -> Result<&'a Object> {
+    this.map("settings")?.insert(heap, setting.into(), value)?;
     Ok(this)
 }
 
-fn add_source<'a>(this: &'a Object, kind: &str, value: Value) -> Result<&'a Object> {
-    set(this, kind, value)?;
-    this.list("sources")?.push(this.read("settings"))?;
-    this.write("settings", Table::new());
+fn add_source<'a>(
+    heap: &mut Heap,
+    this: &'a Object,
+    kind: &str,
+    value: Value,
+) -> Result<&'a Object> {
+    set(heap, this, kind, value)?;
+    this.list("sources")?.push(heap, this.read("settings"))?;
+    this.write(heap, "settings", Table::new());
     Ok(this)
 }
 
-fn add_text<'a>(this: &'a Object, text: &Value) -> Result<&'a Object> {
+fn add_text<'a>(heap: &mut Heap, this: &'a Object, text: &Value) -> Result<&'a Object> {
     match text.is_string() {
-        true => add_source(this, "text", text.clone()),
+        true => add_source(heap, this, "text", text.clone()),
         false => Err(wrong_type("`from_string` needs a string", text)),
     }
 }
@@ -208,7 +241,7 @@ fn apply_schema(interp: &mut Interp, records: &[Value], schema: &Map) -> Result<
             };
             if let Some((_, wanted)) = types.iter().rfind(|(lowered, _)| is_its_own(lowered)) {
                 let converted = wanted.convert(interp, &value)?;
-                record.insert(key, converted)?;
+                record.insert(&mut interp.heap, key, converted)?;
             }
         }
     }

@@ -9,8 +9,8 @@ use crate::support::fields::Fields;
 
 natives!(
     /// A free mutex.
-    fn new(this: &Object) {
-        this.write("held", false);
+    fn new(#[heap] heap: &mut Heap, this: &Object) {
+        this.write(heap, "held", false);
     }
 
     /// Calls `callback` with the mutex locked, and unlocks it even after an error.
@@ -34,7 +34,7 @@ natives!(
     /// Unlocks the mutex and gives it.
     fn release<'a>(#[interp] interp: &mut Interp, this: &'a Object) -> &'a Object {
         if this.read("held").is_truthy() {
-            this.write("held", false);
+            this.write(&mut interp.heap, "held", false);
             let tasks = tasks(interp);
             tasks.held_mutexes = tasks.held_mutexes.saturating_sub(1);
         }
@@ -60,7 +60,7 @@ natives!(
 
 fn lock(interp: &mut Interp, this: &Object) -> bool {
     let was_free = !this.read("held").is_truthy();
-    this.write("held", true);
+    this.write(&mut interp.heap, "held", true);
     tasks(interp).held_mutexes += usize::from(was_free);
     was_free
 }

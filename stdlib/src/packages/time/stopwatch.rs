@@ -29,30 +29,31 @@ pub mod methods {
 
     natives!(
         /// A stopped watch at zero.
-        fn new(this: &Object) {
-            reset(this);
+        fn new(#[heap] heap: &mut Heap, this: &Object) {
+            reset(heap, this);
         }
 
         /// Starts again from zero, with no laps.
         fn start(#[interp] interp: &mut Interp, this: &Object) {
-            reset(this);
-            this.write("stopped", ());
+            reset(&mut interp.heap, this);
+            this.write(&mut interp.heap, "stopped", ());
             let now = ticks(interp);
-            this.write("started", now);
-            this.write("lapped", now);
+            this.write(&mut interp.heap, "started", now);
+            this.write(&mut interp.heap, "lapped", now);
         }
 
         /// Freezes the time.
         fn stop(#[interp] interp: &mut Interp, this: &Object) {
-            this.write("stopped", reading(interp, this));
+            let now = reading(interp, this);
+            this.write(&mut interp.heap, "stopped", now);
         }
 
         /// Stops the watch at zero, with no laps.
-        fn reset(this: &Object) {
+        fn reset(#[heap] heap: &mut Heap, this: &Object) {
             for field in ["started", "stopped", "lapped"] {
-                this.write(field, 0.0);
+                this.write(heap, field, 0.0);
             }
-            this.write("laps", Vec::new());
+            this.write(heap, "laps", Vec::new());
         }
 
         /// The time from the start to now, or to the stop.
@@ -67,8 +68,8 @@ pub mod methods {
             }
             let now = ticks(interp);
             let time = since(this, "lapped", now);
-            this.write("lapped", now);
-            this.list("laps")?.push(time.into())?;
+            this.write(&mut interp.heap, "lapped", now);
+            this.list("laps")?.push(&mut interp.heap, time.into())?;
             Ok(time)
         }
 

@@ -10,6 +10,7 @@ mod tests;
 
 use std::ops::Range;
 
+use kiwi_lang::heap::meter;
 use kiwi_lang::value::Text;
 use kiwi_lang::{Error, Kind, Result, interrupt};
 
@@ -19,6 +20,9 @@ pub use dialect::{Group, find_group};
 use engine::{Engine, Form, Slot};
 
 use super::background::Worker;
+
+/// A search is charged this, and a step for each byte of its text.
+const SEARCH_STEPS: usize = 40;
 
 /// The most backtracking steps in one search.
 const MAX_BACKTRACKS: usize = 20_000_000;
@@ -181,6 +185,7 @@ impl Pattern {
         most: usize,
         mut visit: impl FnMut(Found<'a, '_>) -> Result<bool>,
     ) -> Result<()> {
+        meter::charge_steps(SEARCH_STEPS + subject.as_str().len());
         let subject = subject.as_str();
         let slot_count = match detail {
             Detail::Existence => 0,

@@ -1,0 +1,246 @@
+//! Builds calls.
+
+use std::cell::{Cell, RefCell};
+
+use super::Builder;
+use super::operands::{Form, with_operand};
+use crate::error::{Error, Kind};
+use crate::nodes::arguments::{ArgumentList, Kinds, Operands};
+use crate::nodes::calls::{CallSite, FunctionCall, NativeCall};
+use crate::nodes::core::{Link, Slot};
+use crate::nodes::inline_methods::{Lookup, Push, Size, TakeEnd};
+use crate::nodes::methods::{MethodCall, MethodSite};
+use crate::nodes::operand::{AnyOperand, Evaluate};
+use crate::runtime::calls::{self, WithReceiver};
+use crate::source::Span;
+use crate::syntax::ast::{self, Argument, ArgumentKind, Expr, ExprKind, Name};
+use crate::value::{InlineForm, Value};
+
+/// Runs `$body` with a short list of operands as an array.
+macro_rules! with_arguments {
+    ($operands:expr, |$arguments:ident| $body:expr) => {
+        with_arguments!($operands, $arguments, $body; 0 1 2 3)
+    };
+    ($operands:expr, $arguments:ident, $body:expr; $($count:literal)*) => {
+        $(if let Some(&$arguments) = $operands.as_array::<$count>() {
+            $body
+        } else)* {
+            let $arguments = $operands;
+            $body
+        }
+    };
+}
+
+impl<'t> Builder<'_, 't> {
+    pub(super) fn argument_list(&mut self, arguments: &[Argument]) -> ArgumentList<'t> {
+        let kinds = arguments.iter().map(|argument| argument.kind.clone());
+        ArgumentList {
+            operands: self.operands(arguments.iter().map(|argument| &argument.value)),
+            kinds: self.arena.keep(Kinds::new(kinds.collect())),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn call(&mut self, callee: &Expr, arguments: &[Argument], span: Span) -> Link<'t> {
+        let list = self.argument_list(arguments);
+        let site = CallSite {
+            source: self.source,
+            span,
+        };
+        let Some(ExprKind::Variable(variable)) = self.syntax(callee) else {
+            let callee = self.form(callee);
+            return self.call_of(callee, list, site);
+        };
+        let (callee, mention) = (
+            self.variable(variable, true),
+            self.global_use(variable, true),
+        );
+        let value = mention.and_then(|mention| mention.global.get());
+        if let (Form::Slot(callee), Some(operands)) = (&callee, list.plain())
+            && value
+                .as_ref()
+                .and_then(Value::as_native)
+                .is_some_and(|it| !it.takes_interp)
+        {
+            return with_arguments!(operands, |arguments| {
+                self.link(NativeCall(FunctionCall {
+                    callee: *callee,
+                    arguments,
+                    site,
+                }))
+            });
+        }
+        let function = self.call_of(callee, list, site);
+        let may_be_method = value.is_none() && !variable.name.contains("::");
+        let Some((mention, this)) = mention.zip(self.this()).filter(|_| may_be_method) else {
+            return function;
+        };
+        let site = self.method_site(&variable.name, variable.span, span);
+        let method = self.call_method(AnyOperand::Slot(this), site, list);
+        self.inline(move |frame, interp| {
+            let call = if mention.find().is_some() {
+                function
+            } else {
+                method
+            };
+            call.eval(frame, interp)
+        })
+    }
+
+    fn call_of(&self, callee: Form<'t>, list: ArgumentList<'t>, site: CallSite<'t>) -> Link<'t> {
+        let Some(operands) = list.plain() else {
+            let callee = self.any_of(callee);
+            return self.inline(move |frame, interp| {
+                let callee = callee.get(frame, interp)?;
+                list.call(&callee, None, frame, interp, &site)
+            });
+        };
+        with_operand!(self, callee, [Slot Shared], |callee| {
+            with_arguments!(operands, |arguments| self.link(FunctionCall { callee, arguments, site }))
+        })
+    }
+
+    fn method_site(&mut self, name: &Name, name_span: Span, span: Span) -> &'t MethodSite<'t> {
+        self.arena.place(MethodSite {
+            name: self.arena.keep(name.clone()),
+            selector: self.interp.selectors.get(name),
+            name_span,
+            place: CallSite {
+                source: self.source,
+                span,
+            },
+            native: Cell::new(None),
+            other: self.arena.keep(RefCell::new(None)),
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn method_call(&mut self, call: &ast::MethodCall, span: Span) -> Form<'t> {
+        let receiver = self.form(&call.receiver);
+        let list = self.argument_list(&call.arguments);
+        let site = self.method_site(&call.name, call.name_span, span);
+        let inline_form = self.interp.selectors.inline_form(&call.name);
+        Form::Node(match (inline_form.zip(list.plain()), receiver) {
+            (Some((InlineForm::Size, [])), Form::Slot(receiver)) => {
+                return Form::Size(Size { receiver, site });
+            }
+            (Some((InlineForm::Size, [])), receiver) => {
+                with_operand!(self, receiver, [Member Element], |receiver| {
+                    self.link(Evaluate(Size { receiver, site }))
+                })
+            }
+            (Some((InlineForm::Pop, [])), receiver) => self.take_end::<false>(receiver, site),
+            (Some((InlineForm::Shift, [])), receiver) => self.take_end::<true>(receiver, site),
+            (Some((InlineForm::HasKey, [_])), receiver) => {
+                self.lookup::<false>(receiver, site, list.operands)
+            }
+            (Some((InlineForm::Get, [_] | [_, _])), receiver) => {
+                self.lookup::<true>(receiver, site, list.operands)
+            }
+            (_, receiver) => self.call_method(self.any_of(receiver), site, list),
+        })
+    }
+
+    fn take_end<const FROM_FRONT: bool>(
+        &self,
+        receiver: Form<'t>,
+        site: &'t MethodSite<'t>,
+    ) -> Link<'t> {
+        with_operand!(self, receiver, [Slot Member], |receiver| {
+            self.link(TakeEnd::<_, FROM_FRONT> { receiver, site })
+        })
+    }
+
+    fn lookup<const GIVES_VALUE: bool>(
+        &self,
+        receiver: Form<'t>,
+        site: &'t MethodSite<'t>,
+        arguments: &'t [AnyOperand<'t>],
+    ) -> Link<'t> {
+        let null = || AnyOperand::Slot(self.literal_slot(Value::NULL));
+        let (key, fallback) = (arguments[0], arguments.get(1).copied().unwrap_or_else(null));
+        with_operand!(self, receiver, [Slot Member], |receiver| {
+            self.link(Lookup::<_, GIVES_VALUE> { receiver, key, fallback, arguments, site })
+        })
+    }
+
+    fn call_method(
+        &self,
+        receiver: AnyOperand<'t>,
+        site: &'t MethodSite<'t>,
+        list: ArgumentList<'t>,
+    ) -> Link<'t> {
+        let Some(operands) = list.plain() else {
+            return self.inline(move |frame, interp| {
+                site.call_general(receiver.get(frame, interp)?, list, frame, interp)
+            });
+        };
+        with_arguments!(operands, |arguments| self.link(MethodCall {
+            receiver,
+            arguments,
+            site
+        }))
+    }
+
+    /// A method call as a statement, if it has the form of a push.
+    pub(super) fn push(
+        &mut self,
+        call: &ast::MethodCall,
+        next: Link<'t>,
+        span: Span,
+    ) -> Option<Link<'t>> {
+        let takes_one = matches!(&call.arguments[..], [it] if it.kind == ArgumentKind::Positional);
+        if !takes_one || self.interp.selectors.inline_form(&call.name) != Some(InlineForm::Push) {
+            return None;
+        }
+        let receiver = self.form(&call.receiver);
+        let arguments = self.operands([&call.arguments[0].value]);
+        let site = self.method_site(&call.name, call.name_span, span);
+        Some(with_operand!(self, receiver, [Slot Member], |receiver| {
+            with_operand!(self, arguments[0].into(), [Slot], |item| {
+                self.then(Push { receiver, item, arguments, site }, next)
+            })
+        }))
+    }
+
+    pub(super) fn super_call(
+        &mut self,
+        name: &Name,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Link<'t> {
+        let (Some(this), Some(base)) = (self.this(), self.scope.base) else {
+            return self.failing(Kind::Runtime, "`super` can only stand in a method", span);
+        };
+        let base: Slot = self.arena.local(base as usize);
+        let (site, list) = (
+            self.method_site(name, span, span),
+            self.argument_list(arguments),
+        );
+        let operands = list.plain();
+        self.inline(move |frame, interp| {
+            let (base, this) = (base.read(frame), this.read(frame));
+            let Some(method) = base.as_class().and_then(|base| base.method(site.selector)) else {
+                return Err(interp.fail(no_base_method(&base, site.name), span));
+            };
+            match operands {
+                Some(it) => calls::invoke(
+                    method,
+                    WithReceiver(this, Operands(it, frame)),
+                    interp,
+                    &span,
+                ),
+                None => list.call(method, Some(this), frame, interp, &site.place),
+            }
+        })
+    }
+}
+
+#[cold]
+fn no_base_method(base: &Value, name: &str) -> Error {
+    let message = match base.as_class() {
+        Some(base) => format!("the base struct `{}` has no method `{name}`", base.name()),
+        None => "`super` needs a base struct, and this struct has none".into(),
+    };
+    Error::new(Kind::Runtime, message)
+}

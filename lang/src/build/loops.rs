@@ -1,0 +1,195 @@
+//! Builds loops.
+
+use std::mem;
+use std::ops::Range;
+
+use super::operators::Sink;
+use super::{Builder, End};
+use crate::heap::Block;
+use crate::nodes::core::Link;
+use crate::nodes::loops::{
+    Closing, Count, Counting, Domain, Endless, For, Reentry, ResumableFor, Rounds, While,
+};
+use crate::nodes::operand::Operand;
+use crate::source::Span;
+use crate::syntax::ast::{self, Expr, ExprKind, Variable};
+
+impl<'t> Sink<'t> for Rounds<'t> {
+    fn accept(self, builder: &Builder<'_, 't>, condition: impl Operand<'t>) -> Link<'t> {
+        let rounds = self;
+        builder.link(While { condition, rounds })
+    }
+}
+
+impl<'t> Builder<'_, 't> {
+    /// What closes the variables that the loop with this span owns, if closures keep any.
+    fn closing(&self, span: Span) -> Option<Closing<'t>> {
+        let owned = self.scope.owned_by_loop.get(&span)?;
+        let slots: Vec<_> = owned
+            .iter()
+            .map(|&it| self.open_cells[it as usize])
+            .collect();
+        Some(Closing {
+            body: Link::DONE,
+            open_cells: self.arena.slice(&slots),
+            resume_point: self.resume_point,
+        })
+    }
+
+    /// One round of the loop with this span, and the `yield`s in it.
+    fn round(
+        &mut self,
+        span: Span,
+        build: impl FnOnce(&mut Self) -> Link<'t>,
+    ) -> (Link<'t>, Range<usize>) {
+        let outer = mem::replace(&mut self.in_loop, true);
+        let (mut body, yields) = self.around_yields(build);
+        self.in_loop = outer;
+        if let Some(closing) = self.closing(span) {
+            self.wrap_resumes(yields.clone(), |body| Closing { body, ..closing });
+            body = self.link(Closing { body, ..closing });
+        }
+        (self.round_begun(span, body), yields)
+    }
+
+    /// Makes each `yield` in a loop finish its round, then go on with the loop.
+    fn reenter(&mut self, yields: Range<usize>, rounds: Rounds<'t>, again: Link<'t>) {
+        self.wrap_resumes(yields, |body| Reentry {
+            rest: Rounds { body, ..rounds },
+            again,
+        });
+    }
+
+    /// The first round starts new variables too, although a loop around this one may own them.
+    fn with_new_variables(&self, span: Span, start: Link<'t>) -> Link<'t> {
+        self.closing(span).map_or(start, |closing| {
+            self.effect(start, move |frame, interp| {
+                closing.close(frame, &mut interp.heap);
+                Ok(())
+            })
+        })
+    }
+
+    pub(super) fn while_loop(
+        &mut self,
+        test: &Expr,
+        body: &[Expr],
+        next: Link<'t>,
+        span: Span,
+    ) -> Link<'t> {
+        let needs_own_node =
+            self.marks_lines() || self.may_jump(test) || self.closing(span).is_some();
+        let comparison = match &test.kind {
+            ExprKind::Binary(op, left, right)
+                if op.is_comparison()
+                    && matches!(left.kind, ExprKind::Variable(_))
+                    && !needs_own_node =>
+            {
+                Some((*op, self.pair(left, right, test.span)))
+            }
+            _ => None,
+        };
+        let (body, yields) = self.round(span, |builder| {
+            let body = builder.block(body, End::Then(Link::DONE));
+            match comparison {
+                Some(_) => body,
+                None => builder.branch(test, body, Link::BREAK),
+            }
+        });
+        let rounds = Rounds {
+            body,
+            next,
+            span: test.span,
+        };
+        let again = match comparison {
+            Some((op, pair)) => self.loop_test(op, pair, rounds),
+            None => self.link(Endless(rounds)),
+        };
+        self.reenter(yields, rounds, again);
+        self.with_new_variables(span, again)
+    }
+
+    pub(super) fn for_loop(&mut self, each: &ast::For, next: Link<'t>, span: Span) -> Link<'t> {
+        let domain = match self.syntax(&each.iterable) {
+            Some(ExprKind::Range(first, last)) => {
+                Domain::Numbers(Counting::Range(self.operand(first), self.operand(last)))
+            }
+            _ => Domain::Value(self.operand(&each.iterable)),
+        };
+        let variables = [Some(&each.first), each.second.as_ref()];
+        self.counted_loop(
+            (domain, each.iterable.span),
+            variables,
+            &each.body,
+            next,
+            span,
+        )
+    }
+
+    pub(super) fn repeat_loop(
+        &mut self,
+        repeat: &ast::Repeat,
+        next: Link<'t>,
+        span: Span,
+    ) -> Link<'t> {
+        let domain = Domain::Numbers(Counting::Repeat(self.operand(&repeat.count)));
+        let variables = [repeat.alias.as_ref(), None];
+        self.counted_loop(
+            (domain, repeat.count.span),
+            variables,
+            &repeat.body,
+            next,
+            span,
+        )
+    }
+
+    fn counted_loop(
+        &mut self,
+        (domain, domain_span): (Domain<'t>, Span),
+        variables: [Option<&Variable>; 2],
+        body: &[Expr],
+        next: Link<'t>,
+        span: Span,
+    ) -> Link<'t> {
+        let (mut first, mut second) = (None, None);
+        let (body, yields) = self.round(span, |builder| {
+            let mut body = builder.block(body, End::Then(Link::DONE));
+            second = variables[1].map(|it| builder.slot_for(it, &mut body));
+            first = variables[0].map(|it| builder.slot_for(it, &mut body));
+            body
+        });
+        let first = first.unwrap_or_else(|| self.temporary());
+        let rounds = Rounds {
+            body,
+            next,
+            span: domain_span,
+        };
+        let each = For {
+            domain,
+            first,
+            second,
+            rounds,
+        };
+        let start = match (domain, second) {
+            _ if !yields.is_empty() => self.resumable(each, yields),
+            (Domain::Numbers(counting), None) => self.link(Count {
+                counting,
+                variable: first,
+                rounds,
+            }),
+            _ => self.link(each),
+        };
+        self.with_new_variables(span, start)
+    }
+
+    fn resumable(&mut self, each: For<'t>, yields: Range<usize>) -> Link<'t> {
+        let cursor = self.temporary();
+        let again = self.link(ResumableFor { each, cursor });
+        self.reenter(yields, each.rounds, again);
+        self.effect(again, move |frame, interp| {
+            let started = Block::allocate(each.start(frame, interp)?);
+            cursor.set(frame, &mut interp.heap, started.into());
+            Ok(())
+        })
+    }
+}

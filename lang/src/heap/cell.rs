@@ -1,0 +1,151 @@
+//! Places whose value can be borrowed without a count or a check.
+
+use std::cell::{Ref, RefCell, RefMut, UnsafeCell};
+use std::mem::{self, ManuallyDrop};
+
+use super::{Borrowed, Heap, Scalar, Value};
+
+/// A value that was taken out of its place. Something may still have it borrowed, so only
+/// [`Heap::claim`] lets go of it.
+#[must_use = "claim it, or it leaks"]
+pub struct Displaced(ManuallyDrop<Value>);
+
+impl Displaced {
+    /// From a store that replaced nothing.
+    pub(crate) const NOTHING: Displaced = Displaced::new(Value::NULL);
+
+    #[inline]
+    pub(super) const fn new(value: Value) -> Displaced {
+        Displaced(ManuallyDrop::new(value))
+    }
+}
+
+impl Heap {
+    #[inline]
+    pub fn claim(&mut self, displaced: Displaced) -> Value {
+        ManuallyDrop::into_inner(displaced.0)
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// What a fast path may store. It becomes a counted value only once the store is certain.
+pub trait Storable: sealed::Sealed {
+    fn as_value(&self) -> &Value;
+    fn into_value(self) -> Value;
+}
+
+macro_rules! storable {
+    ($($type:ty: $convert:path,)*) => {$(
+        impl sealed::Sealed for $type {}
+
+        impl Storable for $type {
+            #[inline]
+            fn as_value(&self) -> &Value {
+                self
+            }
+
+            #[inline]
+            fn into_value(self) -> Value {
+                $convert(self)
+            }
+        }
+    )*};
+}
+
+storable! {
+    Scalar: Scalar::to_value,
+    Borrowed<'_>: Borrowed::to_value,
+    &mut Value: mem::take,
+}
+
+/// A variable. No reference to its contents is ever given out.
+#[derive(Default)]
+#[repr(transparent)]
+pub struct ValueCell(UnsafeCell<Value>);
+
+impl ValueCell {
+    #[inline]
+    pub fn new(value: Value) -> ValueCell {
+        ValueCell(UnsafeCell::new(value))
+    }
+
+    #[inline]
+    pub fn get(&self) -> Value {
+        // SAFETY: cloning runs nothing that could change the cell.
+        unsafe { &*self.0.get() }.clone()
+    }
+
+    #[inline]
+    pub(crate) fn borrow_in<'a>(&'a self, _: &'a Heap) -> Borrowed<'a> {
+        // SAFETY: if it is replaced, the `Displaced` keeps it alive while the heap is borrowed.
+        unsafe { Borrowed::from_raw((*self.0.get()).0) }
+    }
+
+    #[inline]
+    pub fn replace(&self, value: Value) -> Displaced {
+        // SAFETY: there is no reference to the contents.
+        Displaced::new(unsafe { self.0.get().replace(value) })
+    }
+
+    #[inline]
+    pub fn set(&self, heap: &mut Heap, value: Value) {
+        heap.claim(self.replace(value));
+    }
+}
+
+/// The storage of a hashmap: its keys and values, and whatever finds them.
+#[derive(Clone, Default)]
+pub struct Pairs<Index> {
+    pub(crate) pairs: Vec<(Value, Value)>,
+    pub(crate) index: Index,
+}
+
+/// Invariant: it is borrowed for writing only while the heap is.
+pub struct PairsCell<Index>(RefCell<Pairs<Index>>);
+
+impl<Index> PairsCell<Index> {
+    #[inline]
+    pub(crate) fn new(pairs: Pairs<Index>) -> Self {
+        PairsCell(RefCell::new(pairs))
+    }
+
+    #[inline]
+    pub(crate) fn read(&self) -> Ref<'_, Pairs<Index>> {
+        self.0.borrow()
+    }
+
+    #[inline]
+    pub(crate) fn write<'a>(&'a self, _: &'a mut Heap) -> RefMut<'a, Pairs<Index>> {
+        self.0.borrow_mut()
+    }
+
+    #[inline]
+    pub(crate) fn index<'a>(&'a self, _: &'a Heap) -> &'a Index {
+        // SAFETY: while the heap is borrowed, nothing writes, and `replace` leaves the index alone.
+        unsafe { &(*self.0.as_ptr()).index }
+    }
+
+    /// The key and the value at a position.
+    #[inline]
+    pub(crate) fn borrow<'a>(&'a self, _: &'a Heap, position: usize) -> Option<[Borrowed<'a>; 2]> {
+        // SAFETY: while the heap is borrowed, nothing writes, and only `replace` takes a value out.
+        unsafe {
+            let (key, value) = (*self.0.as_ptr()).pairs.as_slice().get(position)?;
+            Some([Borrowed::from_raw(key.0), Borrowed::from_raw(value.0)])
+        }
+    }
+
+    /// Replaces the value at a position, unless there is none or the pairs are being read.
+    #[inline]
+    pub(crate) fn replace(&self, position: usize, value: impl Storable) -> Option<Displaced> {
+        drop(self.0.try_borrow_mut().ok()?);
+        // SAFETY: nothing else refers to the pairs.
+        let place = &mut unsafe { &mut (*self.0.as_ptr()).pairs }
+            .get_mut(position)?
+            .1;
+        Some(Displaced::new(mem::replace(place, value.into_value())))
+    }
+}

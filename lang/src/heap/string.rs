@@ -1,0 +1,400 @@
+//! Strings. A short one lives inside its value, and a longer one in the tail of its block.
+//!
+//! A sum of strings may instead be a view of a hidden owner with room to spare. Adding to the view
+//! writes behind it and makes a longer view, so `text + more` does not copy `text`.
+//!
+//! Invariant: a block's first `len` bytes are UTF-8, and never change while it has them.
+
+use std::cell::Cell;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use super::{Block, Handle, Scalar, Tag, Trace, Value, meter};
+use crate::error::Result;
+use crate::limits;
+
+const SHORT_BYTES: usize = 8;
+const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
+
+/// A shorter sum is quicker to copy than to share.
+const SHARED_FROM: usize = 128;
+
+/// A non-ASCII string remembers the byte offset of every so many characters, so indexing takes
+/// constant time.
+const STRIDE: usize = 16;
+
+pub struct Str {
+    len: Cell<u32>,
+    /// Zero in a view, whose tail is a handle to its owner.
+    capacity: u32,
+    chars: Cell<u32>,
+    /// Zero until it is asked for.
+    hash: Cell<u32>,
+    #[expect(clippy::box_collection, reason = "one word, in every string")]
+    offsets: Cell<Option<Box<Vec<u32>>>>,
+}
+
+impl Trace for Str {}
+
+impl Str {
+    fn new(len: usize, chars: usize, capacity: usize) -> Str {
+        Str {
+            len: Cell::new(len as u32),
+            capacity: u32::try_from(capacity).expect("sizes are limited"),
+            chars: Cell::new(chars as u32),
+            hash: Cell::new(0),
+            offsets: Cell::new(None),
+        }
+    }
+
+    /// Joins pieces that do not make a short string, with `spare` bytes of room behind them.
+    #[inline]
+    fn joined<const N: usize>(pieces: [Text; N], spare: usize) -> Handle<Str> {
+        let capacity = pieces.iter().map(|piece| piece.text.len()).sum::<usize>() + spare;
+        let string = Block::allocate_with_tail(capacity, |_| Str::new(0, 0, capacity));
+        for piece in pieces {
+            // SAFETY: the tail has room for all of them.
+            unsafe { string.push(piece) };
+        }
+        string
+    }
+
+    fn view_of(owner: Handle<Str>) -> Handle<Str> {
+        Block::allocate_with_tail(size_of::<Handle<Str>>(), |tail| {
+            let view = Str::new(owner.len(), owner.chars.get() as usize, 0);
+            // SAFETY: the tail has room for a handle, and is aligned like the block.
+            unsafe { tail.cast::<Handle<Str>>().write(owner) };
+            view
+        })
+    }
+
+    #[inline]
+    fn len(&self) -> usize {
+        self.len.get() as usize
+    }
+
+    #[inline]
+    fn count(&self, more: Text) {
+        self.len.update(|len| len + more.text.len() as u32);
+        self.chars.update(|chars| chars + more.chars as u32);
+        self.hash.set(0);
+        meter::charge_block(more.text.len());
+    }
+}
+
+impl Block<Str> {
+    /// The block whose tail has the bytes.
+    #[inline]
+    fn owner(&self) -> &Block<Str> {
+        if self.capacity != 0 {
+            return self;
+        }
+        std::hint::cold_path();
+        // SAFETY: a view's tail is a handle.
+        unsafe { &*self.tail().cast::<Handle<Str>>() }
+    }
+
+    /// Lets go of a view's owner, and gives the size of the tail.
+    ///
+    /// # Safety
+    /// The string is not used again.
+    #[inline]
+    pub(super) unsafe fn release_tail(&self) -> usize {
+        if self.capacity != 0 {
+            return self.capacity as usize;
+        }
+        // SAFETY: a view's tail is a handle.
+        unsafe { self.tail().cast::<Handle<Str>>().drop_in_place() };
+        size_of::<Handle<Str>>()
+    }
+
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        // SAFETY: see the module's invariant.
+        unsafe {
+            str::from_utf8_unchecked(std::slice::from_raw_parts(self.owner().tail(), self.len()))
+        }
+    }
+
+    #[inline]
+    pub(crate) fn hash(&self) -> u32 {
+        if self.hash.get() == 0 {
+            let hash = foldhash::fast::FixedState::default().hash_one(self.as_str());
+            self.hash.set(hash as u32 | 1);
+        }
+        self.hash.get()
+    }
+
+    /// # Safety
+    /// It is no view, and has room.
+    #[inline]
+    unsafe fn push(&self, more: Text) {
+        // SAFETY: by the caller's word; nothing has borrowed the bytes past the end.
+        unsafe {
+            let end = self.tail().add(self.len());
+            match more.text.as_bytes() {
+                &[byte] => end.write(byte),
+                bytes => end.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
+            }
+        }
+        self.count(more);
+    }
+
+    /// Writes `more` behind its bytes, if that place is free, and gives the owner that now has them.
+    #[inline]
+    fn write_behind(&self, more: Text) -> Option<&Block<Str>> {
+        let owner = self.owner();
+        if owner.len() > self.len() && owner.is_unique() {
+            // The longer views are gone.
+            owner.len.set(self.len.get());
+            owner.chars.set(self.chars.get());
+            if let Some(mut offsets) = owner.offsets.take() {
+                offsets.truncate(self.chars.get() as usize / STRIDE + 1);
+                owner.offsets.set(Some(offsets));
+            }
+        }
+        if owner.len() > self.len() || more.text.len() > owner.capacity as usize - owner.len() {
+            return None;
+        }
+        // SAFETY: an owner is no view, and this one has room.
+        unsafe { owner.push(more) };
+        Some(owner)
+    }
+
+    /// Adds to it, if nothing else refers to it and there is room. Tells whether it did.
+    #[inline]
+    pub(crate) fn try_append(&self, more: Text) -> bool {
+        let is_done = self.is_unique() && self.write_behind(more).is_some();
+        if is_done && self.capacity == 0 {
+            self.count(more);
+        }
+        is_done
+    }
+
+    /// The byte offset of character `block * STRIDE`, which must exist.
+    fn block_offset(&self, block: usize) -> usize {
+        let known = &self.owner().offsets;
+        let mut offsets = known.take().unwrap_or_else(|| Box::new(vec![0]));
+        while offsets.len() <= block {
+            let last = offsets[offsets.len() - 1] as usize;
+            offsets.push(skip_chars(self.as_str(), last, STRIDE) as u32);
+        }
+        let offset = offsets[block];
+        known.set(Some(offsets));
+        offset as usize
+    }
+}
+
+/// The byte offset `count` characters after `offset`.
+#[inline]
+fn skip_chars(text: &str, mut offset: usize, count: usize) -> usize {
+    for _ in 0..count {
+        offset += text.as_bytes()[offset].leading_ones().max(1) as usize;
+    }
+    offset
+}
+
+/// A borrowed string that is indexed by character in constant time.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    text: &'a str,
+    chars: usize,
+    block: Option<&'a Block<Str>>,
+}
+
+impl<'a> Text<'a> {
+    #[inline]
+    pub fn as_str(self) -> &'a str {
+        self.text
+    }
+
+    #[inline]
+    pub fn char_count(self) -> usize {
+        self.chars
+    }
+
+    #[inline]
+    pub fn is_ascii(self) -> bool {
+        self.chars == self.text.len()
+    }
+
+    /// The byte offset of a character; the length for any index past the last.
+    #[inline]
+    pub fn byte_offset(self, index: usize) -> usize {
+        if index >= self.chars {
+            return self.text.len();
+        }
+        if self.is_ascii() {
+            return index;
+        }
+        match self.block {
+            Some(block) if index >= STRIDE => skip_chars(
+                self.text,
+                block.block_offset(index / STRIDE),
+                index % STRIDE,
+            ),
+            _ => skip_chars(self.text, 0, index),
+        }
+    }
+
+    /// The characters in the range, as far as they exist.
+    #[inline]
+    pub fn slice(self, chars: Range<usize>) -> &'a str {
+        let start = self.byte_offset(chars.start);
+        &self.text[start..self.byte_offset(chars.end).max(start)]
+    }
+
+    #[inline]
+    pub fn char_at(self, index: usize) -> Option<char> {
+        self.text[self.byte_offset(index)..].chars().next()
+    }
+
+    /// A string of this text and then `more`. A row of such sums takes linear time.
+    pub fn followed_by(self, more: Text) -> Result<Value> {
+        let len = limits::check_bytes(self.text.len() + more.text.len())?;
+        if len <= SHORT_BYTES
+            && let Some((first, second)) = Scalar::text(self.text).zip(Scalar::text(more.text))
+            && let Some(both) = first.join_short(&second)
+        {
+            return Ok(both.to_value());
+        }
+        // Only sums have spare room or an owner.
+        let is_sum = |block: &&Block<Str>| block.capacity != block.len.get();
+        let Some(block) = self.block.filter(is_sum).filter(|_| len >= SHARED_FROM) else {
+            return Ok(Str::joined([self, more], 16 - len % 16).into());
+        };
+        let shared = (block.capacity == 0).then(|| block.write_behind(more));
+        let owner = shared.flatten().map(Block::to_handle);
+        let spare = len.min(limits::MAX_BYTES - len);
+        Ok(Str::view_of(owner.unwrap_or_else(|| Str::joined([self, more], spare))).into())
+    }
+}
+
+impl<'a> From<&'a str> for Text<'a> {
+    #[inline]
+    fn from(text: &'a str) -> Text<'a> {
+        let chars = match text.is_ascii() {
+            true => text.len(),
+            false => text.chars().count(),
+        };
+        let block = None;
+        Text { text, chars, block }
+    }
+}
+
+impl Scalar {
+    /// The short form of a string, if it has one.
+    #[inline(always)]
+    fn text(text: &str) -> Option<Scalar> {
+        let (bytes, len) = (text.as_bytes(), text.len());
+        if len > SHORT_BYTES {
+            return None;
+        }
+        // Two loads that may overlap take the place of a loop.
+        let word = match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
+            (Some(&low), Some(&high), _) => {
+                u64::from(u32::from_le_bytes(low))
+                    | u64::from(u32::from_le_bytes(high)) << (8 * (len - 4))
+            }
+            (_, _, []) => 0,
+            _ => [0, len / 2, len - 1]
+                .iter()
+                .fold(0, |word, &at| word | u64::from(bytes[at]) << (8 * at)),
+        };
+        let zeros = word.wrapping_sub(HIGH_BITS >> 7) & !word & HIGH_BITS;
+        // SAFETY: the word is the text, and its first zero comes after the text.
+        (zeros.trailing_zeros() as usize / 8 >= len).then(|| unsafe { Scalar::short(word) })
+    }
+}
+
+impl Value {
+    #[inline]
+    pub fn is_string(&self) -> bool {
+        matches!(self.tag(), Tag::Short | Tag::Str)
+    }
+
+    #[inline(always)]
+    pub fn as_str(&self) -> Option<&str> {
+        self.as_text().map(Text::as_str)
+    }
+
+    #[inline(always)]
+    pub fn as_text(&self) -> Option<Text<'_>> {
+        if self.tag() != Tag::Short {
+            return self.downcast::<Str>().map(|block| Text {
+                text: block.as_str(),
+                chars: block.chars.get() as usize,
+                block: Some(block),
+            });
+        }
+        let (bytes, len) = ((&raw const self.0.bits).cast::<u8>(), self.short_len());
+        let continuations = self.bits() & !(self.bits() << 1) & HIGH_BITS;
+        Some(Text {
+            // SAFETY: a short string's first `short_len` bytes are UTF-8.
+            text: unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(bytes, len)) },
+            chars: match continuations {
+                0 => len,
+                _ => len - continuations.count_ones() as usize,
+            },
+            block: None,
+        })
+    }
+
+    #[inline]
+    fn short_len(&self) -> usize {
+        SHORT_BYTES - u64::from_le(self.bits()).leading_zeros() as usize / 8
+    }
+
+    /// The character at `index` if this is a string of ASCII, else unset.
+    #[inline]
+    pub(crate) fn ascii_at(&self, index: usize) -> Scalar {
+        let byte = match self.downcast::<Str>() {
+            Some(block) if block.chars == block.len => {
+                block.as_str().as_bytes().get(index).copied()
+            }
+            None if self.tag() == Tag::Short && self.bits() & HIGH_BITS == 0 => {
+                (index < SHORT_BYTES).then(|| (u64::from_le(self.bits()) >> (8 * index)) as u8)
+            }
+            _ => None,
+        };
+        match byte {
+            // SAFETY: it is one character, and not zero.
+            Some(byte @ 1..0x80) => unsafe { Scalar::short(byte.into()) },
+            _ => Scalar::UNSET,
+        }
+    }
+
+    /// Two short strings joined, if the result is short too.
+    #[inline]
+    pub(crate) fn join_short(&self, other: &Value) -> Option<Scalar> {
+        let both_short = self.tag() == Tag::Short && other.tag() == Tag::Short;
+        (both_short && self.short_len() + other.short_len() <= SHORT_BYTES).then(|| {
+            let moved = u64::from_le(other.bits()).wrapping_shl(8 * self.short_len() as u32);
+            // SAFETY: it is the one text and then the other.
+            unsafe { Scalar::short(u64::from_le(self.bits()) | moved) }
+        })
+    }
+}
+
+impl From<&str> for Value {
+    #[inline]
+    fn from(text: &str) -> Value {
+        match Scalar::text(text) {
+            Some(short) => short.to_value(),
+            None => Str::joined([text.into()], 0).into(),
+        }
+    }
+}
+
+impl From<char> for Value {
+    #[inline]
+    fn from(character: char) -> Value {
+        if character == '\0' {
+            return Value::from("\0");
+        }
+        let mut bytes = [0; SHORT_BYTES];
+        character.encode_utf8(&mut bytes);
+        // SAFETY: it is one character, and not zero.
+        unsafe { Scalar::short(u64::from_le_bytes(bytes)) }.to_value()
+    }
+}

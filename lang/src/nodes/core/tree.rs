@@ -1,0 +1,218 @@
+//! Nodes, the links between them, and the slots that they use.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::marker::PhantomData;
+use std::ptr::{self, NonNull};
+
+use bumpalo::Bump;
+
+use crate::heap::{Borrowed, Heap, Scalar, Tag, Value, ValueCell};
+use crate::runtime::{Flow, Interp};
+
+/// Ties something to exactly one tree.
+type Brand<'t> = PhantomData<Cell<&'t ()>>;
+
+/// The slots of one call, which follow it in memory.
+#[repr(C)]
+pub struct Frame<'t>(UnsafeCell<[Value; 0]>, Brand<'t>);
+
+impl<'t> Frame<'t> {
+    /// # Safety
+    /// While the result is used, `first` has a value for each slot of the tree, and nothing else
+    /// touches them.
+    #[inline]
+    pub(super) unsafe fn at<'a>(first: *mut Value) -> &'a Frame<'t> {
+        first.expose_provenance();
+        // SAFETY: a frame has no size, and is aligned like a value.
+        unsafe { &*first.cast() }
+    }
+}
+
+pub(crate) trait Node<'t>: 't {
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow;
+}
+
+type Eval<'t> = unsafe fn(Link<'t>, &Frame<'t>, &mut Interp) -> Flow;
+
+/// A node behind the function that runs it.
+#[repr(C)]
+struct Linked<'t, N> {
+    eval: Eval<'t>,
+    node: N,
+}
+
+/// A `&dyn Node` in one word: following it is a load and a jump.
+#[derive(Clone, Copy)]
+pub struct Link<'t>(NonNull<Eval<'t>>, Brand<'t>);
+
+macro_rules! constant_links {
+    ($($name:ident $value:expr,)*) => {$(
+        pub(crate) const $name: Link<'t> = {
+            let eval: &Eval<'t> = &((|_, _, _| Ok($value.to_value())) as Eval<'t>);
+            Link(NonNull::from_ref(eval), PhantomData)
+        };
+    )*};
+}
+
+impl<'t> Link<'t> {
+    constant_links! {
+        DONE Scalar::DONE,
+        BREAK Scalar::BREAK,
+        NEXT Scalar::NEXT,
+        NULL Scalar::NULL,
+        TRUE Scalar::bool(true),
+        FALSE Scalar::bool(false),
+    }
+
+    #[inline(always)]
+    pub fn eval(self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        // SAFETY: the function was made for this node's type, and the node lives for `'t`.
+        unsafe { self.0.read()(self, frame, interp) }
+    }
+
+    /// Goes on with this node if `outcome` has the tag, and else gives the outcome.
+    #[inline(always)]
+    pub(crate) fn unless_leaving(
+        self,
+        outcome: Value,
+        goes_on: Tag,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Flow {
+        if outcome.tag() != goes_on {
+            return Ok(outcome);
+        }
+        drop(outcome);
+        self.eval(frame, interp)
+    }
+
+    /// # Safety
+    /// The result is used only as a link of the same tree, while that lives.
+    pub(super) unsafe fn unbranded(self) -> Link<'static> {
+        Link(self.0.cast(), PhantomData)
+    }
+}
+
+/// A local, a global or a literal. The mask keeps or clears the frame's address, so one kind of node
+/// serves all three.
+#[derive(Clone, Copy)]
+pub struct Slot<'t> {
+    mask: usize,
+    offset: usize,
+    /// What gives the value if the slot is unset.
+    pub(crate) fallback: Option<Link<'t>>,
+}
+
+impl<'t> Slot<'t> {
+    /// One that is outside the frame.
+    pub(crate) fn at(cell: &'t ValueCell) -> Slot<'t> {
+        Slot {
+            mask: 0,
+            offset: ptr::from_ref(cell).expose_provenance(),
+            fallback: None,
+        }
+    }
+
+    pub(crate) fn is_local(&self) -> bool {
+        self.mask != 0
+    }
+
+    #[inline]
+    pub(crate) fn cell<'a>(&self, frame: &'a Frame<'t>) -> &'a ValueCell {
+        let address = (ptr::from_ref(frame).addr() & self.mask) + self.offset;
+        // SAFETY: the tree's arena counted this slot into the frame, or it is a cell that lives for
+        // `'t`.
+        unsafe { &*ptr::with_exposed_provenance(address) }
+    }
+
+    #[inline]
+    pub fn borrow_in<'a>(&self, frame: &'a Frame<'t>, heap: &'a Heap) -> Borrowed<'a> {
+        self.cell(frame).borrow_in(heap)
+    }
+
+    /// The value of one that is never unset.
+    #[inline]
+    pub fn read(&self, frame: &Frame<'t>) -> Value {
+        self.cell(frame).get()
+    }
+
+    #[inline]
+    pub fn set(&self, frame: &Frame<'t>, heap: &mut Heap, value: Value) {
+        self.cell(frame).set(heap, value);
+    }
+}
+
+/// The memory of one tree.
+#[derive(Default)]
+pub(super) struct Memory {
+    bump: Bump,
+    /// What needs a drop. None of it can refer to the tree, so the order does not matter.
+    kept: RefCell<Vec<NonNull<dyn Any>>>,
+    pub frame_size: Cell<usize>,
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        for item in self.kept.get_mut() {
+            // SAFETY: it is in the bump, and no tree runs once its memory is dropped.
+            unsafe { item.drop_in_place() };
+        }
+    }
+}
+
+/// Makes the parts of one tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Arena<'t>(pub(super) &'t Memory, pub(super) Brand<'t>);
+
+impl<'t> Arena<'t> {
+    /// The local with this index. The frame grows to have it.
+    pub fn local(self, index: usize) -> Slot<'t> {
+        self.0
+            .frame_size
+            .update(|size| size.max(index.strict_add(1)));
+        Slot {
+            mask: usize::MAX,
+            offset: index.strict_mul(size_of::<Value>()),
+            fallback: None,
+        }
+    }
+
+    pub fn frame_size(self) -> usize {
+        self.0.frame_size.get()
+    }
+
+    /// Keeps what needs a drop, which a node cannot hold itself.
+    pub fn keep<T: 'static>(self, item: T) -> &'t T {
+        let item = NonNull::from(self.0.bump.alloc(item));
+        self.0.kept.borrow_mut().push(item);
+        // SAFETY: it stays until the memory is dropped.
+        unsafe { item.as_ref() }
+    }
+
+    pub fn place<T>(self, item: T) -> &'t T {
+        const { assert!(!std::mem::needs_drop::<T>(), "use `keep`") };
+        self.0.bump.alloc(item)
+    }
+
+    pub fn slice<T: Copy>(self, items: &[T]) -> &'t [T] {
+        self.0.bump.alloc_slice_copy(items)
+    }
+
+    pub fn link<N: Node<'t>>(self, node: N) -> Link<'t> {
+        /// # Safety
+        /// `link` points to a `Linked<N>`.
+        unsafe fn eval<'t, N: Node<'t>>(
+            link: Link<'t>,
+            frame: &Frame<'t>,
+            interp: &mut Interp,
+        ) -> Flow {
+            // SAFETY: by the caller's word.
+            let linked = unsafe { link.0.cast::<Linked<N>>().as_ref() };
+            linked.node.eval(frame, interp)
+        }
+        let eval = eval::<N>;
+        let linked = self.place(Linked { eval, node });
+        Link(NonNull::from_ref(linked).cast(), PhantomData)
+    }
+}

@@ -1,0 +1,164 @@
+//! Assignments to an item of a list or a hashmap.
+
+use super::binary::{Operator, Subscript, Symbol};
+use super::control::Action;
+use super::core::Frame;
+use super::operand::{FAST, Operand, SLOW};
+use super::stores::update;
+use crate::heap::{Block, Borrowed, Displaced, Heap, Managed, Storable, Value};
+use crate::runtime::{Flow, Interp};
+use crate::semantics::arithmetic::on_numbers;
+use crate::semantics::indexing;
+use crate::source::Span;
+
+/// Whether `value` may be stored into `target` without the write barrier. `is_slot` says that the
+/// target was borrowed from a plain variable.
+#[inline]
+pub(crate) fn skips_barrier<T: Managed>(target: &Block<T>, is_slot: bool, value: &Value) -> bool {
+    !target.needs_barrier(value) || (is_slot && target.is_unique() && !value.is(&target.borrow()))
+}
+
+/// Replaces an item that exists, if this path can.
+#[inline(always)]
+fn replace<const PATH: bool>(
+    (target, is_slot): (&Value, bool),
+    index: &Value,
+    value: impl Storable,
+) -> Option<Displaced> {
+    if let Some(list) = target.as_list() {
+        let position = index.as_int()? as usize;
+        return skips_barrier(list, is_slot, value.as_value())
+            .then(|| list.try_replace(position, value))?;
+    }
+    let map = target
+        .as_map()
+        .filter(|_| PATH == SLOW && !index.is_unset())?;
+    let position = map.position(index).ok()??;
+    skips_barrier(map, is_slot, value.as_value()).then(|| map.try_replace(position, value))?
+}
+
+#[inline(never)]
+fn store(target: &Value, index: Value, value: Value, interp: &mut Interp, span: Span) -> Flow<()> {
+    let written = indexing::write(&mut interp.heap, target, index, value);
+    interp.check(written, span)
+}
+
+/// The target of `target[index] = …`.
+pub(crate) struct Item<Target, Index> {
+    pub target: Target,
+    pub index: Index,
+    pub span: Span,
+}
+
+/// `item = source`
+pub(crate) struct StoreItem<Target, Index, Source> {
+    pub item: Item<Target, Index>,
+    pub source: Source,
+}
+
+impl<'t, Target: Operand<'t>, Index: Operand<'t>, Source: Operand<'t>> Action<'t>
+    for StoreItem<Target, Index, Source>
+{
+    const CAN_ATTEMPT: bool = Target::CAN_BORROW && Index::CAN_BORROW && Source::CAN_BORROW;
+
+    #[inline(always)]
+    fn attempt<const PATH: bool>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
+        // A hashmap goes the general way, which can also add the key.
+        let target = self.item.target.borrow::<PATH>(frame, heap);
+        target.as_list()?;
+        let index = self.item.index.borrow::<PATH>(frame, heap);
+        let value = self.source.borrow::<PATH>(frame, heap).known()?;
+        replace::<FAST>((&target, Target::IS_SLOT), &index, value)
+    }
+
+    #[inline(always)]
+    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
+        let target = self.item.target.get(frame, interp)?;
+        let index = self.item.index.get(frame, interp)?;
+        let mut value = self.source.get(frame, interp)?;
+        if !Self::CAN_ATTEMPT
+            && let Some(old) = replace::<FAST>((&target, false), &index, &mut value)
+        {
+            interp.heap.claim(old);
+            return Ok(());
+        }
+        store(&target, index, value, interp, self.item.span)
+    }
+}
+
+/// `item op= source`
+pub(crate) struct UpdateItem<Target, Index, Op, Source> {
+    pub item: Item<Target, Index>,
+    pub op: Op,
+    pub source: Source,
+}
+
+#[inline(always)]
+fn update_number<const PATH: bool>(
+    [target, index]: [Borrowed; 2],
+    op: impl Symbol,
+    right: &Value,
+    heap: &Heap,
+) -> Option<Displaced> {
+    if let Some(list) = target.as_list() {
+        let position = index.as_int()? as usize;
+        let new = on_numbers(op.op(), &list.borrow_at(heap, position), right);
+        return list.try_replace(position, new.known()?);
+    }
+    let map = target
+        .as_map()
+        .filter(|_| PATH == SLOW && !index.is_unset())?;
+    let position = map.position(&index).ok()??;
+    let new = on_numbers(op.op(), &map.borrow_at(heap, position), right);
+    map.try_replace(position, new.known()?)
+}
+
+#[inline(never)]
+fn update_generally(
+    (target, index): (Value, Value),
+    operation: (Value, impl Symbol, Value),
+    interp: &mut Interp,
+    span: Span,
+) -> Flow<()> {
+    let store = |value, interp: &mut Interp| store(&target, index.clone(), value, interp, span);
+    update(operation, interp, span, store).map(drop)
+}
+
+impl<'t, Target: Operand<'t>, Index: Operand<'t>, Op: Symbol, Source: Operand<'t>> Action<'t>
+    for UpdateItem<Target, Index, Op, Source>
+{
+    const CAN_ATTEMPT: bool = Target::CAN_BORROW && Index::CAN_BORROW && Source::CAN_BORROW;
+
+    #[inline(always)]
+    fn attempt<const PATH: bool>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
+        let target = self.item.target.borrow::<PATH>(frame, heap);
+        let index = self.item.index.borrow::<PATH>(frame, heap);
+        let right = self.source.borrow::<PATH>(frame, heap);
+        update_number::<PATH>([target, index], self.op, &right, heap)
+    }
+
+    #[inline(always)]
+    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
+        let Item {
+            target,
+            index,
+            span,
+        } = &self.item;
+        let (target, index) = (target.get(frame, interp)?, index.get(frame, interp)?);
+        let old = match Subscript
+            .fast(target.borrow(), index.borrow(), &interp.heap)
+            .known()
+        {
+            Some(old) => old.to_value(),
+            None => interp.check(indexing::read(&target, &index), *span)?,
+        };
+        let right = self.source.get(frame, interp)?;
+        if let Some(new) = on_numbers(self.op.op(), &old, &right).known()
+            && let Some(old) = replace::<SLOW>((&target, false), &index, new)
+        {
+            interp.heap.claim(old);
+            return Ok(());
+        }
+        update_generally((target, index), (old, self.op, right), interp, *span)
+    }
+}

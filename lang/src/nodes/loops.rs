@@ -1,0 +1,281 @@
+//! The loops.
+
+use super::control::test;
+use super::core::{Frame, Link, Node, Slot};
+use super::operand::{AnyOperand, Operand};
+use crate::heap::{Heap, Scalar, Tag, Value, ValueCell};
+use crate::runtime::{Cursor, Flow, Interp};
+use crate::semantics::ranges::Numbers;
+use crate::source::Span;
+
+/// What every loop has.
+#[derive(Clone, Copy)]
+pub(crate) struct Rounds<'t> {
+    pub body: Link<'t>,
+    pub next: Link<'t>,
+    pub span: Span,
+}
+
+impl<'t> Rounds<'t> {
+    /// Runs the body for as long as `advance` says. Gives `BREAK` when the loop is over, or else
+    /// what the body returned.
+    #[inline(always)]
+    fn repeat(
+        &self,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+        mut advance: impl FnMut(&mut Interp) -> Flow<bool>,
+    ) -> Flow {
+        while advance(interp)? {
+            let outcome = self.body.eval(frame, interp);
+            if !matches!(&outcome, Ok(outcome) if outcome.tag() == Tag::Done) {
+                std::hint::cold_path();
+                let outcome = outcome?;
+                if outcome.tag() != Tag::Next {
+                    return Ok(outcome);
+                }
+            }
+            interp.check_interrupt(&self.span)?;
+        }
+        Ok(Scalar::BREAK.to_value())
+    }
+
+    #[inline(always)]
+    fn finish(&self, outcome: Flow, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        self.next
+            .unless_leaving(outcome?, Tag::Break, frame, interp)
+    }
+}
+
+pub(crate) struct While<'t, Condition> {
+    pub condition: Condition,
+    pub rounds: Rounds<'t>,
+}
+
+impl<'t, Condition: Operand<'t>> Node<'t> for While<'t, Condition> {
+    #[inline(always)]
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let outcome = self.rounds.repeat(
+            frame,
+            interp,
+            #[inline(always)]
+            |interp| test(&self.condition, frame, interp),
+        );
+        self.rounds.finish(outcome, frame, interp)
+    }
+}
+
+/// A `while` whose body starts by testing the condition.
+pub(crate) struct Endless<'t>(pub Rounds<'t>);
+
+impl<'t> Node<'t> for Endless<'t> {
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let outcome = self.0.repeat(frame, interp, |_| Ok(true));
+        self.0.finish(outcome, frame, interp)
+    }
+}
+
+/// Where a generator re-enters a loop: `rest.body` finishes the round, and `again` is the loop.
+pub(crate) struct Reentry<'t> {
+    pub rest: Rounds<'t>,
+    pub again: Link<'t>,
+}
+
+impl<'t> Node<'t> for Reentry<'t> {
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let outcome = self.rest.body.eval(frame, interp)?;
+        match outcome.tag() {
+            Tag::Done | Tag::Next => self.again.eval(frame, interp),
+            _ => self.rest.finish(Ok(outcome), frame, interp),
+        }
+    }
+}
+
+/// A round of a loop that owns variables which closures keep. However it ends, it closes them.
+#[derive(Clone, Copy)]
+pub(crate) struct Closing<'t> {
+    pub body: Link<'t>,
+    /// Each holds the open cell of one variable, once a closure of this round has needed it.
+    pub open_cells: &'t [Slot<'t>],
+    /// In a generator: not null while it is yielding, which does not end the round.
+    pub resume_point: Option<Slot<'t>>,
+}
+
+impl<'t> Closing<'t> {
+    pub fn close(&self, frame: &Frame<'t>, heap: &mut Heap) {
+        for slot in self.open_cells {
+            let open = heap.claim(slot.cell(frame).replace(Value::NULL));
+            if let Some(cell) = open.downcast::<ValueCell>() {
+                cell.close(heap);
+            }
+        }
+    }
+}
+
+impl<'t> Node<'t> for Closing<'t> {
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let outcome = self.body.eval(frame, interp);
+        if self.resume_point.is_none_or(|it| it.read(frame).is_null()) {
+            self.close(frame, &mut interp.heap);
+        }
+        outcome
+    }
+}
+
+/// The numbers that a loop counts through.
+#[derive(Clone, Copy)]
+pub(crate) enum Counting<'t> {
+    Range(AnyOperand<'t>, AnyOperand<'t>),
+    Repeat(AnyOperand<'t>),
+}
+
+impl<'t> Counting<'t> {
+    #[inline(always)]
+    fn numbers(&self, frame: &Frame<'t>, interp: &mut Interp, span: Span) -> Flow<Option<Numbers>> {
+        let numbers = match self {
+            Counting::Repeat(count) => Numbers::up_to(count.get(frame, interp)?),
+            Counting::Range(first, last) => {
+                Numbers::between(first.get(frame, interp)?, last.get(frame, interp)?).map(Some)
+            }
+        };
+        interp.check(numbers, span)
+    }
+}
+
+/// A `for` over a range or a `repeat`, with one variable and no `yield`.
+pub(crate) struct Count<'t> {
+    pub counting: Counting<'t>,
+    pub variable: Slot<'t>,
+    pub rounds: Rounds<'t>,
+}
+
+impl<'t> Node<'t> for Count<'t> {
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let Some(numbers) = self.counting.numbers(frame, interp, self.rounds.span)? else {
+            return self.rounds.next.eval(frame, interp);
+        };
+        let Numbers { first, last, step } = numbers;
+        let (mut number, end, mut is_first) = (first, last.wrapping_add(step), true);
+        let outcome = self.rounds.repeat(
+            frame,
+            interp,
+            #[inline(always)]
+            |interp| {
+                if number == end && !is_first {
+                    return Ok(false);
+                }
+                self.variable.set(frame, &mut interp.heap, number.into());
+                (number, is_first) = (number.wrapping_add(step), false);
+                Ok(true)
+            },
+        );
+        self.rounds.finish(outcome, frame, interp)
+    }
+}
+
+/// What a `for` or `repeat` goes over.
+#[derive(Clone, Copy)]
+pub(crate) enum Domain<'t> {
+    Numbers(Counting<'t>),
+    Value(AnyOperand<'t>),
+}
+
+/// Any other `for` or `repeat`.
+#[derive(Clone, Copy)]
+pub(crate) struct For<'t> {
+    pub domain: Domain<'t>,
+    pub first: Slot<'t>,
+    pub second: Option<Slot<'t>>,
+    pub rounds: Rounds<'t>,
+}
+
+impl<'t> For<'t> {
+    #[inline(always)]
+    pub fn start(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<Cursor> {
+        match &self.domain {
+            Domain::Value(source) => source.get(frame, interp).map(Cursor::over),
+            Domain::Numbers(counting) => {
+                let numbers = counting.numbers(frame, interp, self.rounds.span)?;
+                Ok(numbers.map_or_else(|| Cursor::over(Value::NULL), Cursor::counting))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn bind(&self, values: Option<(Value, Value)>, frame: &Frame<'t>, heap: &mut Heap) -> bool {
+        let Some((first, second)) = values else {
+            return false;
+        };
+        self.first.set(frame, heap, first);
+        if let Some(slot) = self.second {
+            slot.set(frame, heap, second);
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn follow(&self, cursor: &Cursor, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        self.rounds.repeat(
+            frame,
+            interp,
+            #[inline(always)]
+            |interp| {
+                let values = cursor.advance(self.second.is_some(), interp, &self.rounds.span)?;
+                Ok(self.bind(values, frame, &mut interp.heap))
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn over(
+        &self,
+        items: impl Iterator<Item = Value>,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Flow {
+        let mut items = items.enumerate().map(|(index, item)| (item, index.into()));
+        self.rounds.repeat(
+            frame,
+            interp,
+            #[inline(always)]
+            |interp| Ok(self.bind(items.next(), frame, &mut interp.heap)),
+        )
+    }
+
+    /// Lists and strings keep their state in registers.
+    #[inline(never)]
+    fn repeat(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let cursor = self.start(frame, interp)?;
+        if let Some(list) = cursor.source.as_list() {
+            return self.over(list.iter_uncharged(), frame, interp);
+        }
+        match cursor.source.as_str() {
+            Some(text) => self.over(text.chars().map(Value::from), frame, interp),
+            None => self.follow(&cursor, frame, interp),
+        }
+    }
+}
+
+impl<'t> Node<'t> for For<'t> {
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let outcome = self.repeat(frame, interp);
+        self.rounds.finish(outcome, frame, interp)
+    }
+}
+
+/// A loop that a generator may leave and re-enter. Its cursor is in a slot.
+pub(crate) struct ResumableFor<'t> {
+    pub each: For<'t>,
+    pub cursor: Slot<'t>,
+}
+
+impl<'t> Node<'t> for ResumableFor<'t> {
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let outcome = {
+            let cursor = self.cursor.read(frame);
+            let cursor = cursor.downcast::<Cursor>().expect("the loop has started");
+            self.each.follow(cursor, frame, interp)
+        };
+        self.each.rounds.finish(outcome, frame, interp)
+    }
+}

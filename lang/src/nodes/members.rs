@@ -1,0 +1,207 @@
+//! `owner.name`: a field, a hashmap's key, a static variable or a package's member.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::core::{Frame, Link, Node, Slot};
+use super::items::skips_barrier;
+use super::operand::{AnyOperand, FAST, Operand, SLOW};
+use super::stores::Place;
+use crate::heap::{Borrowed, Displaced, Heap, Scalar, Storable, Value};
+use crate::runtime::{Flow, Interp};
+use crate::semantics::members::keyed;
+use crate::source::Span;
+use crate::value::{FieldCache, Shape};
+
+/// A `.name` in the code, and where it last found that name.
+pub(crate) struct MemberSite<'t> {
+    pub name: Borrowed<'t>,
+    pub field: FieldCache<'t>,
+    /// The position in the last hashmap.
+    pub entry: Cell<usize>,
+    pub span: Span,
+}
+
+impl MemberSite<'_> {
+    /// The member if it is where it last was, else unset.
+    #[inline(always)]
+    fn fast<'a>(&self, owner: Borrowed<'a>, heap: &'a Heap) -> Borrowed<'a> {
+        if let Some(object) = owner.object() {
+            let position = object.cached_position(&self.field);
+            return position.map_or(Borrowed::UNSET, |at| object.borrow_at(heap, at));
+        }
+        match owner.map() {
+            Some(map) => map.borrow_if(heap, self.entry.get(), &self.name),
+            None => Borrowed::UNSET,
+        }
+    }
+
+    /// The member, whose place it remembers; unset for a package or an owner that has no members.
+    #[inline(never)]
+    fn slow<'a>(&self, owner: Borrowed<'a>, heap: &'a Heap) -> Borrowed<'a> {
+        if let Some(object) = owner.object() {
+            let position = object.position(&self.name, &self.field);
+            return position.map_or(Scalar::NULL.into(), |at| object.borrow_at(heap, at));
+        }
+        let Some(map) = keyed(owner) else {
+            return Borrowed::UNSET;
+        };
+        if map.borrow_if(heap, self.entry.get(), &self.name).is_unset() {
+            let Ok(Some(position)) = map.position(&self.name) else {
+                return Scalar::NULL.into();
+            };
+            self.entry.set(position);
+        }
+        map.borrow_at(heap, self.entry.get())
+    }
+
+    #[inline(always)]
+    pub fn get(&self, owner: &Value, interp: &mut Interp) -> Flow {
+        match self.fast(owner.borrow(), &interp.heap).known() {
+            Some(found) => Ok(found.to_value()),
+            None => self.read(owner.clone(), interp),
+        }
+    }
+
+    #[inline(never)]
+    fn read(&self, owner: Value, interp: &mut Interp) -> Flow {
+        if let Some(found) = self.slow(owner.borrow(), &interp.heap).known() {
+            return Ok(found.to_value());
+        }
+        let found = interp.package_member(&owner, &self.name);
+        interp.check(found, self.span)
+    }
+
+    /// As [`Place::replace`], for an owner that a variable or a temporary holds.
+    #[inline(always)]
+    fn replace<const PATH: bool>(
+        &self,
+        owner: Borrowed,
+        heap: &Heap,
+        value: impl Storable,
+    ) -> Option<Displaced> {
+        if let Some(object) = owner.object() {
+            if !skips_barrier(object, true, value.as_value()) {
+                return None;
+            }
+            return match object.cached_position(&self.field) {
+                Some(position) => object.try_replace(position, value),
+                None if PATH == SLOW => object.try_add(&self.field, value),
+                None => None,
+            };
+        }
+        let map = owner.map()?;
+        if PATH == SLOW {
+            self.slow(owner, heap);
+        }
+        map.borrow_if(heap, self.entry.get(), &self.name).known()?;
+        skips_barrier(map, true, value.as_value())
+            .then(|| map.try_replace(self.entry.get(), value))?
+    }
+
+    #[inline(always)]
+    pub fn put(&self, owner: &Value, mut value: Value, interp: &mut Interp) -> Flow<()> {
+        match self.replace::<FAST>(owner.borrow(), &interp.heap, &mut value) {
+            Some(old) => drop(interp.heap.claim(old)),
+            None => self.write(owner.clone(), value, interp)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn write(&self, owner: Value, value: Value, interp: &mut Interp) -> Flow<()> {
+        if let Some(object) = owner.as_object() {
+            object.store(&mut interp.heap, &self.name, value, &self.field);
+            return Ok(());
+        }
+        let stored = match keyed(owner.borrow()) {
+            Some(map) => map
+                .insert(&mut interp.heap, self.name.to_value(), value)
+                .map(drop),
+            None => interp.set_package_member(&owner, &self.name, value),
+        };
+        interp.check(stored, self.span)
+    }
+}
+
+/// `owner.name` and `@name`.
+pub(crate) struct Member<'t, Owner> {
+    pub owner: Owner,
+    pub site: MemberSite<'t>,
+}
+
+impl<'t, Owner: Operand<'t>> Operand<'t> for Member<'t, Owner> {
+    const CAN_BORROW: bool = Owner::CAN_BORROW;
+
+    #[inline(always)]
+    fn borrow<'a, const PATH: bool>(
+        &'a self,
+        frame: &'a Frame<'t>,
+        heap: &'a Heap,
+    ) -> Borrowed<'a> {
+        let owner = self.owner.borrow::<PATH>(frame, heap);
+        match PATH {
+            FAST => self.site.fast(owner, heap),
+            SLOW => self.site.slow(owner, heap),
+        }
+    }
+
+    #[inline(always)]
+    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let owner = self.owner.get_slowly(frame, interp)?;
+        if Self::CAN_BORROW {
+            return self.site.read(owner, interp);
+        }
+        self.site.get(&owner, interp)
+    }
+}
+
+impl<'t> Place<'t> for Member<'t, Slot<'t>> {
+    #[inline(always)]
+    fn replace<const PATH: bool>(
+        &self,
+        frame: &Frame<'t>,
+        heap: &Heap,
+        value: impl Storable,
+    ) -> Option<Displaced> {
+        let owner = self.owner.borrow_in(frame, heap);
+        self.site.replace::<PATH>(owner, heap, value)
+    }
+
+    #[inline(never)]
+    fn store(&self, frame: &Frame<'t>, mut value: Value, interp: &mut Interp) -> Flow<()> {
+        if let Some(old) = Place::replace::<SLOW>(self, frame, &interp.heap, &mut value) {
+            interp.heap.claim(old);
+            return Ok(());
+        }
+        let owner = self.owner.get(frame, interp)?;
+        self.site.write(owner, value, interp)
+    }
+}
+
+/// The first statements of a constructor, which give a new object its fields.
+pub(crate) struct FirstFields<'t> {
+    pub this: Slot<'t>,
+    pub shape: &'t Rc<Shape>,
+    /// One for each name of the shape. None can fail or see the object.
+    pub values: &'t [AnyOperand<'t>],
+    /// The same statements, for an object that is not new.
+    pub one_by_one: Link<'t>,
+    pub next: Link<'t>,
+}
+
+impl<'t> Node<'t> for FirstFields<'t> {
+    #[inline(always)]
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        // With no other reference to the object, no value leads back to it.
+        let is_unshared = self.this.borrow_in(frame, &interp.heap).is_unique();
+        let this = self.this.read(frame);
+        let value = |position: usize| self.values[position].get(frame, interp).unwrap_or_default();
+        let is_done = is_unshared
+            && this
+                .as_object()
+                .is_some_and(|it| it.try_fill(self.shape, value));
+        drop(this);
+        if is_done { self.next } else { self.one_by_one }.eval(frame, interp)
+    }
+}

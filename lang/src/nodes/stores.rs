@@ -1,0 +1,258 @@
+//! Assignments to a variable or a member.
+
+use super::binary::{Operator, Symbol};
+use super::control::Action;
+use super::core::{Frame, Slot};
+use super::operand::{FAST, Operand, Shared};
+use crate::heap::{Borrowed, Displaced, Heap, Storable, Str, Tag, Value};
+use crate::runtime::{Flow, Global, Interp};
+use crate::semantics::arithmetic::on_numbers;
+use crate::semantics::sequences;
+use crate::source::Span;
+use crate::syntax::ast::BinaryOp;
+
+/// A target that is found without running anything.
+pub(crate) trait Place<'t>: Operand<'t> {
+    /// Stores the value, unless that needs the write barrier or more than this path does.
+    fn replace<const PATH: bool>(
+        &self,
+        frame: &Frame<'t>,
+        heap: &Heap,
+        value: impl Storable,
+    ) -> Option<Displaced>;
+
+    /// The general way.
+    fn store(&self, frame: &Frame<'t>, value: Value, interp: &mut Interp) -> Flow<()>;
+
+    /// Whether `store` may fail although the place has a value.
+    fn is_constant(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn put(&self, frame: &Frame<'t>, mut value: Value, interp: &mut Interp) -> Flow<()> {
+        let Some(old) = self.replace::<FAST>(frame, &interp.heap, &mut value) else {
+            return self.store(frame, value, interp);
+        };
+        drop(value);
+        interp.heap.claim(old);
+        Ok(())
+    }
+}
+
+impl<'t> Place<'t> for Slot<'t> {
+    #[inline]
+    fn replace<const PATH: bool>(
+        &self,
+        frame: &Frame<'t>,
+        _: &Heap,
+        value: impl Storable,
+    ) -> Option<Displaced> {
+        Some(self.cell(frame).replace(value.into_value()))
+    }
+
+    #[inline]
+    fn store(&self, frame: &Frame<'t>, value: Value, interp: &mut Interp) -> Flow<()> {
+        self.set(frame, &mut interp.heap, value);
+        Ok(())
+    }
+}
+
+impl<'t> Place<'t> for Shared<'t> {
+    #[inline]
+    fn replace<const PATH: bool>(
+        &self,
+        frame: &Frame<'t>,
+        heap: &Heap,
+        value: impl Storable,
+    ) -> Option<Displaced> {
+        let home = self.home(frame, heap)?;
+        (!home.needs_barrier(value.as_value())).then(|| home.replace(value.into_value()))
+    }
+
+    #[inline(never)]
+    fn store(&self, frame: &Frame<'t>, value: Value, interp: &mut Interp) -> Flow<()> {
+        if let Some(home) = self.home(frame, &interp.heap).map(|home| home.to_handle()) {
+            home.assign(&mut interp.heap, value);
+        }
+        Ok(())
+    }
+}
+
+/// A global whose name has no lower-case letter, so that it may be a constant.
+#[derive(Clone, Copy)]
+pub(crate) struct Guarded<'t> {
+    pub slot: Slot<'t>,
+    pub global: &'t Global,
+    pub span: Span,
+}
+
+impl<'t> Operand<'t> for Guarded<'t> {
+    #[inline]
+    fn borrow<'a, const PATH: bool>(
+        &'a self,
+        frame: &'a Frame<'t>,
+        heap: &'a Heap,
+    ) -> Borrowed<'a> {
+        self.slot.borrow_in(frame, heap)
+    }
+
+    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        self.slot.compute(frame, interp)
+    }
+}
+
+impl<'t> Place<'t> for Guarded<'t> {
+    #[inline]
+    fn replace<const PATH: bool>(
+        &self,
+        frame: &Frame<'t>,
+        heap: &Heap,
+        value: impl Storable,
+    ) -> Option<Displaced> {
+        (!self.is_constant()).then(|| self.slot.replace::<PATH>(frame, heap, value))?
+    }
+
+    #[inline(never)]
+    fn store(&self, _: &Frame<'t>, value: Value, interp: &mut Interp) -> Flow<()> {
+        let stored = self.global.assign(&mut interp.heap, value);
+        interp.check(stored, self.span)
+    }
+
+    fn is_constant(&self) -> bool {
+        self.global.is_constant.get()
+    }
+}
+
+/// `place = source`
+pub(crate) struct Assign<P, Source> {
+    pub place: P,
+    pub source: Source,
+}
+
+impl<'t, P: Place<'t>, Source: Operand<'t>> Action<'t> for Assign<P, Source> {
+    const CAN_ATTEMPT: bool = Source::CAN_BORROW;
+
+    #[inline(always)]
+    fn attempt<const PATH: bool>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
+        let value = self.source.borrow::<PATH>(frame, heap).known()?;
+        self.place.replace::<PATH>(frame, heap, value)
+    }
+
+    #[inline(always)]
+    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
+        let value = self.source.compute(frame, interp)?;
+        self.place.put(frame, value, interp)
+    }
+}
+
+/// Finishes `target op= right`, where the target held `old`, and gives the new value.
+///
+/// The target lets go of a string or list while it grows, so that it can grow in place.
+#[inline(always)]
+pub(crate) fn update(
+    (mut old, op, right): (Value, impl Symbol, Value),
+    interp: &mut Interp,
+    span: Span,
+    store: impl Fn(Value, &mut Interp) -> Flow<()>,
+) -> Flow {
+    if op.op() != BinaryOp::Add || !matches!(old.tag(), Tag::Str | Tag::List) {
+        let new = op.general(old, right, interp, span)?;
+        return store(new.clone(), interp).map(|()| new);
+    }
+    let more = if old.is_string() {
+        interp.to_text(&right)
+    } else {
+        Ok(right)
+    };
+    let more = interp.check(more, span)?;
+    store(Value::NULL, interp)?;
+    let grown = sequences::append(&mut interp.heap, &mut old, &more);
+    store(old.clone(), interp)?;
+    interp.check(grown, span).map(|()| old)
+}
+
+/// `place op= source`
+pub(crate) struct Update<P, Op, Source> {
+    pub place: P,
+    pub op: Op,
+    pub source: Source,
+    pub span: Span,
+}
+
+impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Update<P, Op, Source> {
+    #[inline(never)]
+    fn perform_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
+        let old = self.place.get_slowly(frame, interp)?;
+        let right = self.source.get_slowly(frame, interp);
+        self.after_source(old, right, frame, interp)
+    }
+
+    #[inline(never)]
+    fn after_source(
+        &self,
+        old: Value,
+        right: Flow,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Flow<()> {
+        update_place(
+            &self.place,
+            (old, self.op, right?),
+            frame,
+            interp,
+            self.span,
+        )
+    }
+}
+
+#[inline(never)]
+fn update_place<'t>(
+    place: &impl Place<'t>,
+    operation: (Value, impl Symbol, Value),
+    frame: &Frame<'t>,
+    interp: &mut Interp,
+    span: Span,
+) -> Flow<()> {
+    let store = |value, interp: &mut Interp| place.put(frame, value, interp);
+    update(operation, interp, span, store).map(drop)
+}
+
+impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Action<'t> for Update<P, Op, Source> {
+    const CAN_ATTEMPT: bool = Source::CAN_BORROW;
+
+    #[inline(always)]
+    fn attempt<const PATH: bool>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
+        let right = self.source.borrow::<PATH>(frame, heap);
+        let old = self.place.borrow::<PATH>(frame, heap);
+        if let Some(new) = on_numbers(self.op.op(), &old, &right).known() {
+            return self.place.replace::<PATH>(frame, heap, new);
+        }
+        if PATH == FAST || self.op.op() != BinaryOp::Add || self.place.is_constant() {
+            return None;
+        }
+        match old.join_short(&right) {
+            Some(new) => self.place.replace::<PATH>(frame, heap, new),
+            None => {
+                (old.downcast::<Str>()?.try_append(right.as_text()?)).then_some(Displaced::NOTHING)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
+        let old = self.place.borrow::<FAST>(frame, &interp.heap).number();
+        let Some(old) = old.filter(|_| !Self::CAN_ATTEMPT) else {
+            std::hint::cold_path();
+            return self.perform_slowly(frame, interp);
+        };
+        let right = self.source.compute(frame, interp);
+        if let Ok(right) = &right
+            && let Some(new) = on_numbers(self.op.op(), &old, right).known()
+        {
+            return self.place.put(frame, new.to_value(), interp);
+        }
+        std::hint::cold_path();
+        self.after_source(old.to_value(), right, frame, interp)
+    }
+}

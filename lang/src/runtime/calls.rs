@@ -1,0 +1,172 @@
+//! The fast path of a call: arguments are written straight into a frame on the native stack.
+
+use super::{Flow, Interp};
+use crate::error::Result;
+use crate::seam::{Call, Storage, Values};
+use crate::source::Span;
+use crate::value::{Arguments, Class, Native, Object, Selector, Value};
+
+/// Where the arguments of a call come from.
+pub(crate) trait Supply: Sized {
+    /// At most [`Storage::SLOTS`].
+    fn count(&self) -> usize;
+
+    fn supply(self, interp: &mut Interp, take: impl FnMut(Value)) -> Flow<()>;
+
+    fn collect(self, interp: &mut Interp) -> Flow<Arguments> {
+        let mut positional = Vec::with_capacity(self.count());
+        self.supply(interp, |value| positional.push(value))?;
+        Ok(positional.into())
+    }
+}
+
+impl<const N: usize> Supply for [Value; N] {
+    #[inline]
+    fn count(&self) -> usize {
+        N
+    }
+
+    #[inline(always)]
+    fn supply(mut self, _: &mut Interp, mut take: impl FnMut(Value)) -> Flow<()> {
+        self.iter_mut()
+            .for_each(|value| take(std::mem::take(value)));
+        std::mem::forget(self);
+        Ok(())
+    }
+}
+
+/// A receiver, then the other arguments.
+pub(crate) struct WithReceiver<S>(pub Value, pub S);
+
+impl<S: Supply> Supply for WithReceiver<S> {
+    #[inline]
+    fn count(&self) -> usize {
+        1 + self.1.count()
+    }
+
+    #[inline(always)]
+    fn supply(self, interp: &mut Interp, mut take: impl FnMut(Value)) -> Flow<()> {
+        take(self.0);
+        self.1.supply(interp, take)
+    }
+}
+
+/// Evaluates the arguments of a prepared call, and makes it. With `GIVES_RECEIVER` the result is the
+/// first argument, which so stays the only reference to an object under construction.
+#[inline(always)]
+pub(crate) fn finish<const GIVES_RECEIVER: bool>(
+    mut call: Call,
+    arguments: impl Supply,
+    interp: &mut Interp,
+    span: &Span,
+) -> Flow {
+    interp.check_depth(span)?;
+    arguments.supply(interp, |value| call.push(value))?;
+    call.run::<GIVES_RECEIVER>(interp, span)
+}
+
+/// With `is_method`, the native is a built-in method and its errors are typed as the library says.
+#[inline(always)]
+pub(crate) fn invoke_native(
+    native: &'static Native,
+    is_method: bool,
+    arguments: impl Supply,
+    storage: &mut Storage,
+    interp: &mut Interp,
+    span: &Span,
+) -> Flow {
+    let mut values = Values::new(storage, arguments.count());
+    arguments.supply(interp, |value| values.push(value))?;
+    interp.check_interrupt(span)?;
+    let result = interp.call_native(native, &values);
+    values.release();
+    result.map_err(|error| interp.fail_in_native(native, is_method, error, *span))
+}
+
+/// Calls anything that can be called.
+#[inline(always)]
+pub(crate) fn invoke(
+    callee: &Value,
+    arguments: impl Supply,
+    interp: &mut Interp,
+    span: &Span,
+) -> Flow {
+    let mut storage = Storage::new();
+    match Call::prepare(&mut storage, callee, arguments.count()) {
+        Some(call) => finish::<false>(call, arguments, interp, span),
+        None => invoke_other(callee, arguments, interp, span),
+    }
+}
+
+#[inline(never)]
+pub(crate) fn invoke_other(
+    callee: &Value,
+    arguments: impl Supply,
+    interp: &mut Interp,
+    span: &Span,
+) -> Flow {
+    if let Some(native) = callee.as_native() {
+        return invoke_native(native, false, arguments, &mut Storage::new(), interp, span);
+    }
+    if let Some(class) = callee.as_class() {
+        return construct(class, arguments, interp, span);
+    }
+    let arguments = arguments.collect(interp)?;
+    interp.call_general(callee, arguments, *span)
+}
+
+/// `Name(…)` and `Name.new(…)`.
+#[inline(never)]
+pub(crate) fn construct(
+    class: &Class,
+    arguments: impl Supply,
+    interp: &mut Interp,
+    span: &Span,
+) -> Flow {
+    let mut storage = Storage::new();
+    if let Some(new) = class.method(Selector::NEW)
+        && !class.definition.is_abstract
+        && let Some(call) = Call::prepare(&mut storage, new, 1 + arguments.count())
+    {
+        let arguments = WithReceiver(Object::create(class), arguments);
+        return finish::<true>(call, arguments, interp, span);
+    }
+    let arguments = arguments.collect(interp)?;
+    interp.construct_general(class, arguments, *span)
+}
+
+/// Calls one function many times, as cheaply as a call written in Kiwi. It outlives `drop_trees`.
+pub struct Caller(Value);
+
+impl Caller {
+    pub fn new(function: &Value) -> Caller {
+        Caller(function.clone())
+    }
+
+    #[inline(always)]
+    pub fn call<const N: usize>(
+        &mut self,
+        interp: &mut Interp,
+        arguments: [Value; N],
+    ) -> Result<Value> {
+        let outcome = invoke(&self.0, arguments, interp, &Span { start: 0, end: 0 });
+        outcome.map_err(|unwind| interp.unpark(unwind))
+    }
+}
+
+impl Interp {
+    /// Calls a function, or a struct to make an object.
+    pub fn call(&mut self, function: &Value, arguments: &[Value]) -> Result<Value> {
+        let mut caller = Caller::new(function);
+        match arguments {
+            [] => caller.call(self, []),
+            [first] => caller.call(self, [first.clone()]),
+            [first, second] => caller.call(self, [first.clone(), second.clone()]),
+            _ => self.call_with(function, arguments.to_vec().into()),
+        }
+    }
+
+    pub fn call_with(&mut self, function: &Value, arguments: Arguments) -> Result<Value> {
+        self.enter(|interp| interp.call_general(function, arguments, Span::default()))
+    }
+}

@@ -1,0 +1,124 @@
+//! Sends each operator to its meaning.
+//!
+//! `apply` is the definition. `fast` and `slow` give the same result or decline, and have no effect.
+
+use super::arithmetic::{self, as_bits, on_numbers};
+use super::{comparison, sequences};
+use crate::error::{Error, Kind, Result};
+use crate::heap::{Heap, Scalar};
+use crate::syntax::ast::{BinaryOp, LogicalOp, UnaryOp};
+use crate::value::Value;
+
+/// The result if it takes no call, else unset. Either operand may be unset.
+#[inline(always)]
+pub(crate) fn fast(op: BinaryOp, left: &Value, right: &Value, heap: &Heap) -> Scalar {
+    if op == BinaryOp::In {
+        let is_there =
+            (right.as_map()).is_some_and(|map| !map.borrow_in_run(heap, left).is_unset());
+        return if is_there {
+            Scalar::bool(true)
+        } else {
+            Scalar::UNSET
+        };
+    }
+    match comparison::by_words(op, left, right) {
+        undecided if undecided.is_unset() => on_numbers(op, left, right),
+        result => result,
+    }
+}
+
+/// Like `fast`, for all that needs no allocation.
+#[inline(always)]
+pub(crate) fn slow(op: BinaryOp, left: &Value, right: &Value, heap: &Heap) -> Scalar {
+    match (op, right.as_map()) {
+        (BinaryOp::In, Some(map)) if !left.is_unset() => {
+            map.contains(left).map_or(Scalar::UNSET, Scalar::bool)
+        }
+        _ => match fast(op, left, right, heap) {
+            undecided if undecided.is_unset() => comparison::of_strings(op, left, right),
+            result => result,
+        },
+    }
+}
+
+/// `left op right` without overloads. If `+` joins text, both operands are strings already.
+pub(crate) fn apply(
+    heap: &mut Heap,
+    op: BinaryOp,
+    mut left: Value,
+    right: &Value,
+) -> Result<Value> {
+    if let Some(result) = on_numbers(op, &left, right).known() {
+        return Ok(result.to_value());
+    }
+    let result = match op {
+        BinaryOp::Equal
+        | BinaryOp::NotEqual
+        | BinaryOp::Less
+        | BinaryOp::LessEqual
+        | BinaryOp::Greater
+        | BinaryOp::GreaterEqual => Some(comparison::general(op, &left, right)?),
+        BinaryOp::In => sequences::contains(right, &left)?.map(Value::from),
+        BinaryOp::Add if left.is_string() || left.as_list().is_some() => {
+            return sequences::append(heap, &mut left, right).map(|()| left);
+        }
+        BinaryOp::Subtract if let Some(list) = left.as_list() => {
+            Some(sequences::without(list, right)?)
+        }
+        BinaryOp::Multiply if let Some(count) = right.as_int() => sequences::repeat(&left, count)?,
+        BinaryOp::Divide | BinaryOp::FloorDivide | BinaryOp::Remainder => {
+            arithmetic::divide(op, &left, right)?
+        }
+        BinaryOp::Power => arithmetic::power(&left, right),
+        BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor => {
+            arithmetic::bitwise(op, &left, right)
+        }
+        _ => None,
+    };
+    result.ok_or_else(|| wrong_operands(op, &left, right))
+}
+
+#[cold]
+fn wrong_operands(op: BinaryOp, left: &Value, right: &Value) -> Error {
+    let symbol = op.symbol();
+    let message = format!(
+        "cannot apply `{symbol}` to {} and {}",
+        left.describe(),
+        right.describe()
+    );
+    let label = format!("{} {symbol} {}", left.kind().name(), right.kind().name());
+    let error = Error::new(Kind::Conversion, message).with_label(label);
+    if left.is_null() || right.is_null() {
+        return error.with_help(
+            "a local, field or hashmap key is null until it is set; `x ?? 0` gives a default",
+        );
+    }
+    error
+}
+
+#[inline]
+pub(crate) fn unary(op: UnaryOp, operand: &Value) -> Result<Value> {
+    let result = match op {
+        UnaryOp::Not => Some((!operand.is_truthy()).into()),
+        UnaryOp::Complement => as_bits(operand).map(|bits| (!bits).into()),
+        UnaryOp::Negate => match operand.as_int() {
+            Some(number) => Some(number.wrapping_neg().into()),
+            None => operand.as_float().map(|number| (-number).into()),
+        },
+    };
+    result.ok_or_else(|| {
+        let symbol = if op == UnaryOp::Negate { "-" } else { "~" };
+        let message = format!("cannot apply `{symbol}` to {}", operand.describe());
+        Error::new(Kind::Conversion, message)
+    })
+}
+
+/// Whether the left side of `&&`, `||` or `??` is the result.
+#[inline]
+pub(crate) fn is_short_circuit(op: LogicalOp, left: &Value) -> bool {
+    match op {
+        LogicalOp::And => !left.is_truthy(),
+        LogicalOp::Or => left.is_truthy(),
+        LogicalOp::Coalesce => !left.is_null(),
+    }
+}
