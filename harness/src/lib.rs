@@ -14,6 +14,7 @@ pub mod read;
 pub mod record;
 pub mod report;
 pub mod stats;
+pub mod steps;
 
 /// Records hold milliseconds; the engine and the histogram work in nanoseconds.
 pub const NANOS_PER_MS: f64 = 1e6;

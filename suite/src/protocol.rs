@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::Duration;
 
 use kiwi_harness::measure::{Evidence, Plan};
@@ -9,6 +10,7 @@ use kiwi_harness::record::{CaseResult, Comparison, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::Method;
+use crate::discovery::{Suite, portable_name};
 
 /// The name of the result for a file that fails outside its cases.
 pub const WHOLE_FILE: &str = "(file)";
@@ -50,8 +52,25 @@ pub struct Version {
     pub text: OsString,
     pub path: OsString,
     pub working_directory: OsString,
+    /// The files and folders around it that stand in for git-ignored ones.
+    pub ignored: Vec<OsString>,
     /// Why loading it has ended a worker, if it has.
     pub fatal: Option<String>,
+}
+
+impl Version {
+    /// A file of the work tree.
+    pub fn new(path: &Path, suite: &Suite) -> Self {
+        Self {
+            side: Side::New,
+            name: portable_name(path, &suite.root),
+            text: path.into(),
+            path: path.into(),
+            working_directory: suite.here.clone().into(),
+            ignored: Vec::new(),
+            fatal: None,
+        }
+    }
 }
 
 /// One load of one file.
@@ -127,6 +146,8 @@ pub enum Event {
         is_error: bool,
     },
     Warned(String),
+    /// A script has named this path, which existed or not.
+    Opened(OsString, bool),
     Started(Activity, Limit),
     /// The names of the cases that a file has, chosen or not.
     Offered {

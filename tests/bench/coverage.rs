@@ -116,7 +116,7 @@ fn a_renamed_file_is_followed() {
 
 #[test]
 fn timing_outside_the_gate_is_warned_of() {
-    let suite = "fn f() 1 end\nbench::run(\"a\", with do f() end, 1, 0)\nbench::measure(\"b\", with do f() end, time: 1)\nbench::compare({\"a\": with do f() end, \"b\": f}, time: 1)\n";
+    let suite = "fn f() 1 end\nbench::run(\"a\", f, 1, 0)\nbench::measure(\"b\", with do f() end, time: 1)\nbench::compare({\"a\": with do f() end, \"b\": f}, time: 1)\n";
     let project = committed(&[("a.bench.kiwi", &(suite.to_owned() + &case("work", "1")))]);
     let ran = project.kiwi(&format!("{BY_ALLOCS} HEAD")).exits(0);
     let ran = ran
@@ -124,6 +124,43 @@ fn timing_outside_the_gate_is_warned_of() {
         .warns("a.bench.kiwi:3: what `bench::measure`")
         .warns("a.bench.kiwi:4: what `bench::compare`");
     assert_eq!(ran.err.matches("use `bench::register`").count(), 3);
+}
+
+#[test]
+fn the_old_side_has_its_own_copy_of_ignored_files() {
+    let suite = r#"include "deps/helper"
+        count = fio::read("count.dat").to_integer() + fio::glob("data", ["**/*.txt"]).size()
+        bench::register("work", with do repeat count as i do helper() end end)
+        "#;
+    let project = committed(&[
+        (".gitignore", "*.dat\ndata/\ndeps/\nunused/"),
+        (
+            "a.bench.kiwi",
+            &(suite.to_owned() + "fio::write(\"data/deep/a.txt\", \"spoilt\")"),
+        ),
+        ("b.bench.kiwi", &caller("untracked", "extra")),
+        ("lib.kiwi", &library(10)),
+        (
+            "deps/helper.kiwi",
+            "include \"../lib\"\nfn helper() work() end",
+        ),
+        ("count.dat", "3"),
+        ("data/deep/a.txt", "kept"),
+        ("unused/b.bench.kiwi", &case("unused", "1")),
+    ]);
+    project.write("a.bench.kiwi", suite);
+    project.write("lib.kiwi", &library(20));
+    project.write("extra.kiwi", &library(1));
+    let ran = project.kiwi(&format!("{BY_ALLOCS} HEAD")).exits(1);
+    assert_eq!(ran.outcomes(), ["work slower", "untracked not_compared"]);
+    assert_eq!(ratios(&ran)[0], Some(2.0));
+    let basis = ran.run().comparison.unwrap();
+    assert_eq!(
+        basis.shared_files,
+        ["count.dat", "data", "data/deep/a.txt", "deps/helper.kiwi"]
+    );
+    assert!(basis.removed.is_empty());
+    assert_eq!(project.read("data/deep/a.txt"), "kept");
 }
 
 #[test]

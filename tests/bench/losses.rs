@@ -168,3 +168,19 @@ fn no_report_replaces_source() {
         [suite, library(1)]
     );
 }
+
+#[test]
+fn no_report_replaces_what_the_suite_reads() {
+    let suite = "rounds = json::parse(fio::read(\"data/../rounds.json\"))[0]\n".to_owned()
+        + &case("work", "rounds");
+    let project = Project::with(&[
+        ("a.bench.kiwi", &suite),
+        ("rounds.json", "[3]"),
+        ("data/x", ""),
+    ]);
+    project
+        .kiwi("--bench --quick --output rounds.json")
+        .exits(2)
+        .warns("which the suite uses");
+    assert_eq!(project.read("rounds.json"), "[3]");
+}

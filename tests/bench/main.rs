@@ -11,4 +11,5 @@ mod profile;
 mod project;
 mod saved;
 mod stats;
+mod steps;
 mod suite;

@@ -1,7 +1,5 @@
 //! Trials of the regression gate, on a suite of twenty cases.
 
-use kiwi_harness::record::Run;
-
 use crate::Load;
 use crate::neighbour::Neighbour;
 use crate::trials::Target::{AtLeast, AtMost};
@@ -11,25 +9,11 @@ use crate::workloads::{SUITE_CASES, suite};
 /// Gives the numbers of the cases that regressed, and the seconds taken.
 fn gate(trials: &Trials, source: &str, flags: &str) -> (Vec<usize>, f64) {
     trials.write("new/suite.bench.kiwi", source);
-    let (output, seconds) = trials.kiwi(&format!("--bench new --format json {flags}"));
-    let run = Run::from_json(&String::from_utf8_lossy(&output.stdout))
-        .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+    let (run, seconds) = trials.bench(&format!("new {flags}"));
     let regressed: Vec<usize> = run
         .regressions()
         .map(|result| result.name.parse().unwrap())
         .collect();
-    assert_eq!(output.status.code(), Some(i32::from(!regressed.is_empty())));
-    if trials.verbose {
-        let change = |ratio: f64| format!("{:+.1}", (ratio - 1.0) * 100.0);
-        let changes = run
-            .results
-            .iter()
-            .filter_map(|result| result.comparison.as_ref()?.ratio.map(change));
-        println!(
-            "    {seconds:.1} s, failed {regressed:?}: {}",
-            changes.collect::<Vec<_>>().join(" ")
-        );
-    }
     (regressed, seconds)
 }
 
@@ -71,7 +55,7 @@ pub fn against(trials: &mut Trials, runs: usize) {
 /// When busy, the runs take turns: load on the baseline only, on the gate only, and on both.
 pub fn baseline(trials: &mut Trials, runs: usize) {
     const FLAGS: &str = "--baseline base.json --fail-above 5%";
-    let (mut alarms, mut caught) = (0, 0);
+    let (mut alarms, mut caught, mut caught_small) = (0, 0, 0);
     for run in 0..runs {
         let load =
             |unless: usize| (trials.load == Load::Busy && run % 3 != unless).then(Neighbour::start);
@@ -93,6 +77,12 @@ pub fn baseline(trials: &mut Trials, runs: usize) {
                 .0
                 .contains(&victim(run)),
         );
+        let tight = FLAGS.replace("5%", "1%");
+        caught_small += usize::from(
+            gate(trials, &suite(victim(run), 2), &tight)
+                .0
+                .contains(&victim(run)),
+        );
     }
     trials.count(
         "--baseline at 5%, unchanged: failed runs",
@@ -103,6 +93,12 @@ pub fn baseline(trials: &mut Trials, runs: usize) {
     trials.count(
         "--baseline at 5%, one case 15% more: caught",
         caught,
+        runs,
+        AtLeast(95.0),
+    );
+    trials.count(
+        "--baseline at 1%, one case 2% more: caught",
+        caught_small,
         runs,
         AtLeast(95.0),
     );

@@ -2,6 +2,7 @@
 //!
 //! Run it with `cargo bench --bench selfcheck`. It exits with 1 if a target is missed.
 
+mod application;
 mod gates;
 mod neighbour;
 mod profiler;
@@ -24,7 +25,7 @@ struct Arguments {
     /// Comparisons of identical code; the other comparisons get a quarter as many each
     #[arg(long, default_value_t = 200)]
     trials: usize,
-    /// Runs of the 20-case suite, for each gate
+    /// Runs of a suite, for each trial of a gate
     #[arg(long, default_value_t = 4)]
     runs: usize,
     /// Only idle, or only beside a busy process (default: both)
@@ -49,6 +50,10 @@ enum Check {
     Floor,
     Against,
     Baseline,
+    Application,
+    MoreWork,
+    CacheMisses,
+    Steps,
     Profiler,
 }
 
@@ -105,6 +110,10 @@ fn run(check: Check, trials: &mut Trials, arguments: &Arguments) {
         Check::Floor => verdicts::floor(trials),
         Check::Against => gates::against(trials, runs),
         Check::Baseline => gates::baseline(trials, runs),
+        Check::Application => application::unchanged(trials, runs),
+        Check::MoreWork => application::more_work(trials, runs),
+        Check::CacheMisses => application::cache_misses(trials, runs),
+        Check::Steps => application::steps(trials),
         Check::Profiler => profiler::check(trials),
     }
 }

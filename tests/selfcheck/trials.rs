@@ -3,6 +3,7 @@
 use std::process::{Command, Output};
 use std::time::Instant;
 
+use kiwi_harness::record::{CaseResult, Run};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
@@ -47,6 +48,23 @@ impl Trials {
         command.args(arguments.split(' ')).current_dir(&self.folder);
         let started = Instant::now();
         (command.output().unwrap(), started.elapsed().as_secs_f64())
+    }
+
+    /// Runs `kiwi --bench`, and gives its run and the seconds taken.
+    pub fn bench(&self, arguments: &str) -> (Run, f64) {
+        let (output, seconds) = self.kiwi(&format!("--bench --format json {arguments}"));
+        let run = Run::from_json(&String::from_utf8_lossy(&output.stdout))
+            .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+        let failure = run.results.iter().find_map(|result| result.error.as_ref());
+        assert_eq!(
+            (output.status.code(), failure),
+            (Some(i32::from(!run.passed())), None)
+        );
+        let changes: Vec<String> = run.results.iter().filter_map(describe_change).collect();
+        if self.verbose && !changes.is_empty() {
+            println!("    {seconds:.1} s: {}", changes.join(", "));
+        }
+        (run, seconds)
     }
 
     /// Runs a script whose last line of output is JSON.
@@ -97,4 +115,14 @@ impl Trials {
         );
         println!("{}", line.trim_end());
     }
+}
+
+fn describe_change(result: &CaseResult) -> Option<String> {
+    let comparison = result.comparison.as_ref()?;
+    let (percent, verdict) = ((comparison.ratio? - 1.0) * 100.0, comparison.verdict);
+    let mark = if result.is_regression() { "!" } else { "" };
+    Some(format!(
+        "{percent:+.1} {verdict}{mark} ×{}",
+        comparison.loads.unwrap_or(1)
+    ))
 }

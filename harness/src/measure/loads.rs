@@ -15,8 +15,9 @@ use super::verdict::{
     Change, MIN_PAIRS, SAME_TOTAL, SAME_TYPICAL, SMALLEST_CHANGE, is_lost_at_floor,
 };
 use super::work::Work;
-use super::{Machine, Plan, Steps, Workload, gate};
+use super::{Machine, Plan, Workload, gate};
 use crate::record::{CaseResult, Comparison, Verdict};
+use crate::steps::Steps;
 
 /// One load's samples get this long, or half of the time that the plan sets (ns).
 const LOAD_TIME: f64 = 250e6;

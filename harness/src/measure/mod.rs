@@ -29,6 +29,7 @@ pub use machine::{Machine, ThisMachine, Usage, clock_cost};
 pub use meter::Meter;
 
 use crate::record::{CaseResult, Gate};
+use crate::steps::Steps;
 
 /// The code under test: one or more *sides*, numbered from 0.
 pub trait Workload {
@@ -71,22 +72,6 @@ pub struct Batch {
     pub calls: u64,
     /// Batches of one draw get the same random data, on any side and in any run.
     pub draw: u64,
-}
-
-/// The work in one call.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Steps {
-    pub total: u64,
-    pub lines: Vec<LineSteps>,
-}
-
-/// The part of a call's work that one line of source does itself.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LineSteps {
-    pub file: String,
-    pub line: usize,
-    pub function: String,
-    pub steps: u64,
 }
 
 /// How much to measure. What is `None` is chosen by the engine.

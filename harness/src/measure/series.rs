@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::describe::{describe_batches, mark_spread};
 use super::meter::Reading;
-use super::{Batch, Machine, Meter, Plan, Steps, Workload};
+use super::{Batch, Machine, Meter, Plan, Workload};
 use crate::NANOS_PER_MS;
 use crate::record::{CaseResult, Flag};
 use crate::stats::{finite, median};
+use crate::steps::Steps;
 
 /// Long enough to drown the clock, short enough that most batches escape interrupts (ns).
 const BATCH_TIME: f64 = 14_000.0;

@@ -1,55 +1,33 @@
-//! Writes a git revision's files to a temporary folder, leaving the repository as it is.
+//! Asks git about a repository's revisions.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::Observer;
 use crate::discovery::repository_root;
 
 const UNSHALLOW: &str =
     "run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`";
 
-/// A copy of the commit at which the work tree left a revision.
-pub struct Checkout {
-    pub tree: PathBuf,
-    pub commit: String,
-    /// Says which commit that is.
-    pub label: String,
-}
-
-impl Checkout {
-    /// `inside` is any path in the repository. The copy goes into `folder`.
-    pub fn of(
-        revision: &str,
-        inside: &Path,
-        folder: &Path,
-        observer: &dyn Observer,
-    ) -> Result<Self, String> {
-        let root = repository_root(inside).ok_or_else(|| {
-            format!("`{revision}` is not a folder, and this is not a git repository: give --against a folder, or use --baseline")
-        })?;
-        git(root, None, &["rev-parse", "--git-dir"])?;
-        let tip = commit_id(root, revision).ok_or_else(|| explain_missing(root, revision))?;
-        let commit = merge_base(root, revision, &tip)?;
-        let short: String = commit.chars().take(7).collect();
-        let label = match commit == tip {
-            true => format!("{revision} at {short}"),
-            false => format!("{short}, the merge base of {revision} and HEAD"),
-        };
-        let checkout = Self {
-            tree: folder.join("tree"),
-            commit,
-            label,
-        };
-        extract(root, &checkout.commit, &checkout.tree, folder, observer)?;
-        Ok(checkout)
-    }
+/// The commit at which the work tree around `inside` left a revision, and words that say which it is.
+pub fn fork_point(revision: &str, inside: &Path) -> Result<(String, String), String> {
+    let root = repository_root(inside).ok_or_else(|| {
+        format!("`{revision}` is not a folder, and this is not a git repository: give --against a folder, or use --baseline")
+    })?;
+    git(root, &["rev-parse", "--git-dir"])?;
+    let tip = commit_id(root, revision).ok_or_else(|| explain_missing(root, revision))?;
+    let commit = merge_base(root, revision, &tip)?;
+    let short: String = commit.chars().take(7).collect();
+    let label = match commit == tip {
+        true => format!("{revision} at {short}"),
+        false => format!("{short}, the merge base of {revision} and HEAD"),
+    };
+    Ok((commit, label))
 }
 
 /// What has landed on a revision since this branch left it is not this branch's doing.
 fn merge_base(repository: &Path, revision: &str, tip: &str) -> Result<String, String> {
-    match git(repository, None, &["merge-base", tip, "HEAD"]) {
+    match git(repository, &["merge-base", tip, "HEAD"]) {
         Ok(commit) => Ok(commit.trim().into()),
         Err(_) if is_shallow(repository) => Err(format!(
             "this shallow clone lacks the merge base of `{revision}` and HEAD: {UNSHALLOW}"
@@ -60,39 +38,22 @@ fn merge_base(repository: &Path, revision: &str, tip: &str) -> Result<String, St
     }
 }
 
-/// Goes through an index of its own in `folder`. `git archive` would leave out `export-ignore` files.
-fn extract(
-    repository: &Path,
-    id: &str,
-    target: &Path,
-    folder: &Path,
-    observer: &dyn Observer,
-) -> Result<(), String> {
-    std::fs::create_dir_all(target).map_err(|cause| cause.to_string())?;
-    let index = folder.join(format!("index-{id}"));
-    git(repository, Some(&index), &["read-tree", id])?;
-    let prefix = format!("--prefix={}/", target.display());
-    git(
-        repository,
-        Some(&index),
-        &["checkout-index", "--all", "--force", &prefix],
-    )?;
-
-    let entries = git(repository, Some(&index), &["ls-files", "--stage", "-z"])?;
-    // A submodule is listed as `160000 ID 0<tab>PATH`.
-    let submodules = entries
+/// The files and folders that an ignore rule names.
+pub fn ignored(repository: &Path) -> Result<Vec<String>, String> {
+    let listing = [
+        "--porcelain",
+        "-z",
+        "--ignored=matching",
+        "--untracked-files=all",
+    ];
+    let quick = ["--no-renames", "--ignore-submodules"];
+    let entries = git(repository, &[&["status"][..], &listing, &quick].concat())?;
+    let paths = entries
         .split('\0')
-        .filter_map(|entry| entry.strip_prefix("160000 ")?.split_once(" 0\t"));
-    for (id, path) in submodules {
-        let submodule = repository.join(path);
-        match submodule.join(".git").exists() && commit_id(&submodule, id).is_some() {
-            true => extract(&submodule, id, &target.join(path), folder, observer)?,
-            false => observer.warn(&format!(
-                "the old side lacks the submodule {path}: fetch its commit {id}"
-            )),
-        }
-    }
-    Ok(())
+        .filter_map(|entry| entry.strip_prefix("!! "));
+    Ok(paths
+        .map(|path| path.trim_end_matches('/').into())
+        .collect())
 }
 
 /// The commit that the repository around `inside` is at.
@@ -101,7 +62,7 @@ pub fn head(inside: &Path) -> Option<String> {
 }
 
 fn is_shallow(repository: &Path) -> bool {
-    git(repository, None, &["rev-parse", "--is-shallow-repository"])
+    git(repository, &["rev-parse", "--is-shallow-repository"])
         .is_ok_and(|answer| answer.trim() == "true")
 }
 
@@ -110,11 +71,10 @@ pub fn is_revision(revision: &str, inside: &Path) -> bool {
     repository_root(inside).is_some_and(|root| commit_id(root, revision).is_some())
 }
 
-fn commit_id(repository: &Path, revision: &str) -> Option<String> {
+pub fn commit_id(repository: &Path, revision: &str) -> Option<String> {
     let commit = format!("{revision}^{{commit}}");
     let id = git(
         repository,
-        None,
         &[
             "rev-parse",
             "--verify",
@@ -154,22 +114,42 @@ static LOCAL_VARIABLES: LazyLock<Vec<String>> = LazyLock::new(|| {
         .collect()
 });
 
-fn git(repository: &Path, index: Option<&Path>, arguments: &[&str]) -> Result<String, String> {
+fn git(repository: &Path, arguments: &[&str]) -> Result<String, String> {
+    output_of(command(repository), arguments)
+}
+
+/// Runs git on the repository's objects, but with another work tree and index.
+pub fn run_in_copy(
+    repository: &Path,
+    tree: &Path,
+    index: &Path,
+    arguments: &[&str],
+) -> Result<String, String> {
+    let mut command = command(repository);
+    // Each of these would make the copy partial, or leave something in the repository.
+    for setting in ["sparseCheckout", "splitIndex", "fsmonitor"] {
+        command.args(["-c", &format!("core.{setting}=false")]);
+    }
+    // A hook on the index is meant for the user's own.
+    command.args(["-c", "core.hooksPath=/dev/null"]);
+    command
+        .env("GIT_INDEX_FILE", index)
+        .env("GIT_WORK_TREE", tree);
+    output_of(command, arguments)
+}
+
+fn command(repository: &Path) -> Command {
     let mut command = Command::new("git");
-    command.current_dir(repository);
+    command.current_dir(repository).arg("--no-optional-locks");
     for name in &*LOCAL_VARIABLES {
         command.env_remove(name);
     }
-    if let Some(index) = index {
-        // Each of these would make the copy partial, or leave something in the repository.
-        for setting in ["sparseCheckout", "splitIndex", "fsmonitor"] {
-            command.args(["-c", &format!("core.{setting}=false")]);
-        }
-        command.env("GIT_INDEX_FILE", index);
-    }
+    command
+}
+
+fn output_of(mut command: Command, arguments: &[&str]) -> Result<String, String> {
     let output = command.args(arguments).output();
-    let output =
-        output.map_err(|cause| format!("--against a revision needs the git program: {cause}"))?;
+    let output = output.map_err(|cause| format!("revisions need the git program: {cause}"))?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr).replace('\n', " ");
         return Err(format!("git {} failed: {}", arguments[0], complaint.trim()));

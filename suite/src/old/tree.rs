@@ -1,11 +1,11 @@
 //! The old version of a suite's files under `--against`, and which of them goes with each new one.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use super::git::{self, Checkout};
-use super::renames;
+use super::checkout::Checkout;
+use super::{git, links, renames};
 use crate::Observer;
 use crate::discovery::{self, Suite, portable_name};
 use crate::protocol::{Side, Version};
@@ -18,6 +18,8 @@ pub struct OldTree {
     old: PathBuf,
     /// The old file that each renamed one was.
     renames: HashMap<PathBuf, PathBuf>,
+    /// What stands in the old folder for the new one's git-ignored files and folders.
+    ignored: Vec<PathBuf>,
     temporary: PathBuf,
 }
 
@@ -30,13 +32,16 @@ impl OldTree {
         observer: &dyn Observer,
     ) -> Result<Self, String> {
         let inside = &suite.paths[0];
+        let mut checkout = None;
         let (label, commit, new, old) = if !suite.here.join(target).is_dir() {
-            let checkout = Checkout::of(target, inside, temporary, observer)?;
+            let (commit, label) = git::fork_point(target, inside)?;
+            let checkout = checkout.insert(Checkout::new(&suite.root, temporary)?);
+            checkout.switch_to(&commit, observer)?;
             (
-                checkout.label,
-                Some(checkout.commit),
+                label,
+                Some(commit),
                 suite.root.clone(),
-                checkout.tree,
+                checkout.tree.clone(),
             )
         } else if git::is_revision(target, inside) {
             return Err(format!(
@@ -56,6 +61,7 @@ impl OldTree {
             new,
             old,
             renames: HashMap::new(),
+            ignored: Vec::new(),
             temporary: temporary.into(),
         };
         tree.renames = tree.find_renames(suite);
@@ -65,7 +71,16 @@ impl OldTree {
                 tree.label
             ));
         }
+        if let Some(checkout) = &checkout {
+            tree.ignored = checkout.share_ignored()?;
+        }
         Ok(tree)
+    }
+
+    /// The name of a path that a script has used, if it stands for a git-ignored one.
+    pub fn ignored_name(&self, path: &Path) -> Option<String> {
+        let is_shared = self.ignored.iter().any(|place| path.starts_with(place));
+        (is_shared && self.to_new(path)?.exists()).then(|| portable_name(path, &self.old))
     }
 
     fn to_old(&self, path: &Path) -> Option<PathBuf> {
@@ -118,6 +133,7 @@ impl OldTree {
                 .folder(&suite.here)
                 .unwrap_or_else(|| suite.here.clone())
                 .into(),
+            ignored: self.ignored.iter().map(Into::into).collect(),
             fatal: None,
         }
     }
@@ -156,50 +172,24 @@ impl OldTree {
                     .to_new(old)
                     .is_some_and(|new| suite.files.contains(&new))
         };
-        let deleted = found.iter().filter(|old| !has_successor(old));
+        let deleted = found
+            .iter()
+            .filter(|old| !has_successor(old) && self.ignored_name(old).is_none());
         deleted
             .map(|old| self.version(Side::Old, old, old, suite))
             .collect()
     }
 
-    /// The old side's folder for a new one. If it has none, a stand-in from which `..` leads to its
-    /// files. The old tree may be the user's own folder, so nothing is made there.
+    /// The old side's folder for a new one. A folder of the user's own is left as it is: if it has
+    /// none, this is a stand-in from which `..` leads to its files.
     fn folder(&self, new: &Path) -> Option<PathBuf> {
         let (old, relative) = (self.to_old(new)?, new.strip_prefix(&self.new).ok()?);
-        if old.is_dir() {
+        if old.is_dir() || (self.commit.is_some() && fs::create_dir_all(&old).is_ok()) {
             return Some(old);
         }
         let mirror = tempfile::tempdir_in(&self.temporary).ok()?.keep();
-        mirror_along(&self.old, &mirror, relative).ok()?;
+        links::mirror_along(&self.old, &mirror, relative).ok()?;
         Some(mirror.join(relative))
-    }
-}
-
-/// Makes the folders of `path` in `mirror`, and fills each with links to what `original` has there.
-fn mirror_along(original: &Path, mirror: &Path, path: &Path) -> io::Result<()> {
-    let mut parts = path.components();
-    let Some(next) = parts.next() else {
-        return Ok(());
-    };
-    for entry in original.read_dir().into_iter().flatten().flatten() {
-        if entry.file_name() != next.as_os_str() {
-            link(&entry.path(), &mirror.join(entry.file_name()))?;
-        }
-    }
-    fs::create_dir(mirror.join(next))?;
-    mirror_along(&original.join(next), &mirror.join(next), parts.as_path())
-}
-
-#[cfg(unix)]
-fn link(original: &Path, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(original, link)
-}
-
-#[cfg(windows)]
-fn link(original: &Path, link: &Path) -> io::Result<()> {
-    match original.is_dir() {
-        true => std::os::windows::fs::symlink_dir(original, link),
-        false => std::os::windows::fs::symlink_file(original, link),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Gets a result for every chosen case of one file, in as many loads as that takes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 
 use kiwi_harness::measure::{Evidence, Plan};
 use kiwi_harness::record::{CaseResult, Comparison, Status, Verdict, add_growth};
@@ -35,6 +36,8 @@ pub struct File<'s> {
     /// Those that are slower than the baseline by their time, once.
     suspects: HashSet<String>,
     pub failure: Option<Failure>,
+    /// The paths that its scripts have named, each with whether it existed at first.
+    pub opened: BTreeMap<PathBuf, bool>,
 }
 
 impl<'s> File<'s> {
@@ -57,6 +60,7 @@ impl<'s> File<'s> {
             open: HashMap::new(),
             suspects: HashSet::new(),
             failure: None,
+            opened: BTreeMap::new(),
         }
     }
 
@@ -72,6 +76,12 @@ impl<'s> File<'s> {
             }
         }
         self.repeat_suspects()
+    }
+
+    /// The files and folders that its scripts have found.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        let found = self.opened.iter().filter(|(_, existed)| **existed);
+        found.map(|(path, _)| path)
     }
 
     /// The results in the order of the cases.
@@ -237,6 +247,7 @@ impl<'s> File<'s> {
         });
         let (end, loading) = outcome
             .map_err(|cause| Halt::Refused(format!("cannot run a worker process: {cause}")))?;
+        supervisor.guard_output(self.inputs())?;
         for name in &load.gathered {
             if let Some(open) = self.open.get_mut(name) {
                 open.evidence.charge(loading / load.gathered.len() as u32);
@@ -270,6 +281,7 @@ impl<'s> File<'s> {
                     .ok();
             }
             Event::Warned(message) => observer.warn(&message),
+            Event::Opened(path, exists) => _ = self.opened.entry(path.into()).or_insert(exists),
             Event::Started(activity, _) => observer.case_started(&self.id_of(&activity)),
             Event::Offered {
                 side,

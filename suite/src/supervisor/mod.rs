@@ -4,12 +4,12 @@ mod child;
 mod file;
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kiwi_harness::record::{Basis, CaseResult, Part, Run};
 use kiwi_lang::host::Stream;
 use kiwi_lang::runtime::Process;
-use kiwi_stdlib::packages::bench::STEPS_VERSION;
+use kiwi_lang::runtime::STEPS_VERSION;
 use tempfile::TempDir;
 
 use crate::discovery::{Suite, portable_name};
@@ -31,6 +31,7 @@ struct Supervisor<'s> {
     surroundings: Surroundings,
     tree: Option<&'s OldTree>,
     baseline: Option<&'s Baseline>,
+    output: Option<&'s Path>,
     temporary: &'s Path,
     observer: &'s dyn Observer,
 }
@@ -55,7 +56,7 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
 
     let mut run = Run::new(Vec::new());
     let here = &mut run.environment;
-    (here.quick, here.seed, here.steps_version) = (method.quick, method.seed, STEPS_VERSION);
+    (here.quick, here.seed, here.steps_version) = (method.quick, method.seed, Some(STEPS_VERSION));
     here.commit = git::head(&suite.paths[0]);
     let (tree, baseline) = match &settings.old {
         Some(Old::Code(target)) => (
@@ -88,6 +89,7 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
         },
         tree: tree.as_ref(),
         baseline: baseline.as_ref(),
+        output: settings.output.as_deref(),
         temporary: &temporary,
         observer,
     };
@@ -112,6 +114,20 @@ impl Supervisor<'_> {
         self.tree
             .map(of_tree)
             .or(self.baseline.map(|saved| saved.basis(gate)))
+    }
+
+    /// Refuses to go on if the report would replace one of `inputs`.
+    fn guard_output<'p>(&self, mut inputs: impl Iterator<Item = &'p PathBuf>) -> Result<(), Halt> {
+        let Some(output) = self.output.filter(|output| output.is_file()) else {
+            return Ok(());
+        };
+        match inputs.find(|path| path.canonicalize().is_ok_and(|path| path == output)) {
+            Some(input) => Err(Halt::Refused(format!(
+                "--output would overwrite {}, which the suite uses",
+                portable_name(input, &self.suite.root)
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// Shards that agree on this deal the same cases out among themselves.
@@ -146,18 +162,17 @@ impl Supervisor<'_> {
             .extend(saved.filter(is_covered).map(CaseResult::id));
         for (index, path) in suite.files.iter().enumerate() {
             self.observer.file_started(index, suite.files.len());
-            let version = Version {
-                side: Side::New,
-                name: portable_name(path, &suite.root),
-                text: path.into(),
-                path: path.into(),
-                working_directory: suite.here.clone().into(),
-                fatal: None,
-            };
+            let version = Version::new(path, suite);
             let old = self.tree.map(|tree| tree.versions_of(path, suite));
             let mut file = File::new(self, index, version, old.unwrap_or_default());
             let outcome = file.measure();
             run.results.extend(file.take_results());
+            if let Some((tree, basis)) = self.tree.zip(run.comparison.as_mut()) {
+                let shared = file.inputs().filter_map(|path| tree.ignored_name(path));
+                basis.shared_files.extend(shared);
+                basis.shared_files.sort();
+                basis.shared_files.dedup();
+            }
             outcome?;
             self.account_for(file, &mut tally)?;
         }

@@ -6,6 +6,7 @@
 mod alone;
 mod outside;
 mod paired;
+mod paths;
 mod script;
 mod sides;
 

@@ -13,12 +13,26 @@ pub fn receive() -> Result<Job, String> {
         .read_line(&mut line)
         .map_err(|cause| cause.to_string())?;
     let job = serde_json::from_str(&line).map_err(|cause| format!("this is no job: {cause}"))?;
-    let watcher = std::thread::Builder::new().spawn(|| {
-        io::copy(&mut io::stdin(), &mut io::sink()).ok();
+    let mut lifeline = take_input().map_err(|cause| cause.to_string())?;
+    let watcher = std::thread::Builder::new().spawn(move || {
+        io::copy(&mut lifeline, &mut io::sink()).ok();
         abandon()
     });
     watcher.map_err(|cause| format!("cannot start a thread: {cause}"))?;
     Ok(job)
+}
+
+/// Leaves an empty input in its place, so that no program that a script starts waits on it.
+#[cfg(unix)]
+fn take_input() -> io::Result<std::fs::File> {
+    let input = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?;
+    rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
+    Ok(input.into())
+}
+
+#[cfg(not(unix))]
+fn take_input() -> io::Result<io::Stdin> {
+    Ok(io::stdin())
 }
 
 /// Ends this process and those that it started, as no one is left to report to.

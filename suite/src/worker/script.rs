@@ -12,8 +12,8 @@ use kiwi_lang::source::Source;
 use kiwi_lang::{Error, Interp, Kind, Result, Value};
 use kiwi_stdlib::packages::bench::runner::{self, Case, Runner};
 
-use super::Worker;
 use super::outside::{Relay, send};
+use super::{Worker, paths};
 use crate::LIBRARY;
 use crate::protocol::{Event, Failure, Side, Task, Version};
 
@@ -118,6 +118,7 @@ impl Script {
         process.arguments = around.arguments;
         process.environment = around.environment;
         process.working_directory = version.working_directory.clone().into();
+        process.on_path = Some(Rc::new(paths::watcher(version)));
         process.muted = around.is_muted || !self.is_heard();
         kiwi_stdlib::seed_random(&mut interp, self.worker.seed());
         runner::install(&mut interp, self.clone());

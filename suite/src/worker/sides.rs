@@ -3,8 +3,9 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
-use kiwi_harness::measure::{Batch, Meter, Steps, Workload};
+use kiwi_harness::measure::{Batch, Meter, Workload};
 use kiwi_harness::record::CaseResult;
+use kiwi_harness::steps::Steps;
 use kiwi_lang::Interp;
 use kiwi_stdlib::packages::bench::runner::{Case, Subject};
 

@@ -161,7 +161,7 @@ impl<F: Fn(usize, u64) -> f64> Workload for Bodies<'_, F> {
         self.calls[side] += 1;
         Ok(Some(Steps {
             total: steps[side],
-            lines: Vec::new(),
+            ..Steps::default()
         }))
     }
 

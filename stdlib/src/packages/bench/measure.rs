@@ -1,12 +1,14 @@
 //! `measure` and `compare`: lambdas as the engine's workload, and data compared after the fact.
 
-use kiwi_harness::measure::{self as engine, Batch, Meter, Steps, ThisMachine, Timings, Workload};
+use kiwi_harness::measure::{self as engine, Batch, Meter, ThisMachine, Timings, Workload};
 use kiwi_harness::record::{CaseResult, Comparison, Flag, Gate, Verdict, add_growth};
 use kiwi_harness::report;
+use kiwi_harness::steps::Steps;
 use kiwi_lang::value::{Function, Map};
 use kiwi_lang::{Error, Interp, Result, Value};
 
 use super::case::{self, Case};
+use super::garbage::Garbage;
 use super::options::{self, Options, natives_with_options};
 use super::subject::Subject;
 use super::{colour, interruptible, invalid, nested, results, runner, stats, warn, wrong_type};
@@ -21,7 +23,7 @@ natives_with_options!(
         name: &str,
         b: Function,
     ) -> Result<Value> {
-        runner::note_bypass(interp, "measure", Some(b.0));
+        runner::note_bypass(interp, "measure");
         measure_all(interp, name, b.0, options)
     }
 
@@ -33,7 +35,7 @@ natives_with_options!(
         cases: &Map,
         quiet: Option<bool>,
     ) -> Result<Value> {
-        runner::note_bypass(interp, "compare", cases.values().first());
+        runner::note_bypass(interp, "compare");
         compare_any(interp, cases, options, quiet == Some(true))
     }
 );
@@ -42,6 +44,7 @@ natives_with_options!(
 struct Lambdas<'i> {
     interp: &'i mut Interp,
     subjects: Vec<Subject>,
+    garbage: Vec<Garbage>,
 }
 
 impl<'i> Lambdas<'i> {
@@ -51,8 +54,13 @@ impl<'i> Lambdas<'i> {
         let subjects = cases
             .into_iter()
             .map(|case| Subject::new(interp, case, false, seed));
-        let subjects = subjects.collect::<Result<_>>()?;
-        Ok(Self { interp, subjects })
+        let subjects: Vec<_> = subjects.collect::<Result<_>>()?;
+        let garbage = vec![Garbage::default(); subjects.len()];
+        Ok(Self {
+            interp,
+            subjects,
+            garbage,
+        })
     }
 }
 
@@ -60,11 +68,17 @@ impl Workload for Lambdas<'_> {
     type Error = Error;
 
     fn run(&mut self, side: usize, batch: Batch, meter: &mut Meter) -> Result<()> {
-        self.subjects[side].run(self.interp, batch, meter)
+        self.subjects[side].run(self.interp, batch, meter)?;
+        if self.subjects.len() > 1 {
+            self.garbage[side].after_batch(&mut self.interp.heap, meter);
+        }
+        Ok(())
     }
 
     fn count_steps(&mut self, side: usize, draw: u64) -> Result<Option<Steps>> {
-        self.subjects[side].count_steps(self.interp, draw)
+        let steps = self.subjects[side].count_steps(self.interp, draw)?;
+        self.garbage[side].clear(&mut self.interp.heap);
+        Ok(steps)
     }
 
     fn description(&self, side: usize) -> CaseResult {

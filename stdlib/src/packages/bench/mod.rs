@@ -12,6 +12,7 @@
 //! The suite runner adds `suite`, and takes over `run_all` through [`runner`].
 
 mod case;
+mod garbage;
 mod histogram;
 mod measure;
 mod options;
@@ -21,6 +22,7 @@ mod results;
 mod run;
 pub mod runner;
 mod stats;
+mod steps;
 mod subject;
 mod watch;
 
@@ -49,9 +51,6 @@ pub const MODULE: Module = Module {
         profiling::NATIVES,
     ],
 };
-
-/// The version of the definition of a step.
-pub const STEPS_VERSION: Option<u32> = None;
 
 /// Benchmarks may run benchmarks this many levels deep.
 const MAX_NESTING: usize = 16;

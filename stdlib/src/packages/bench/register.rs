@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use kiwi_lang::diagnostic::Location;
 use kiwi_lang::value::{Function, Map, Table};
 use kiwi_lang::{Heap, Interp, Result, Value};
 
@@ -24,7 +25,7 @@ natives_with_options!(
         name: &str,
         b: Function,
     ) -> Result<()> {
-        add(interp, name, b.0, options)
+        add(interp, name, b.0, options, interp.call_site())
     }
 
     /// A decorator that registers the function, by default under its own name.
@@ -38,7 +39,8 @@ natives_with_options!(
         let name = name.map(String::from).or_else(own_name);
         let name =
             name.ok_or_else(|| invalid("`mark` needs a `name` for a lambda that has none"))?;
-        add(interp, &name, f.0, options)?;
+        let place = f.0.signature().and_then(|signature| signature.location);
+        add(interp, &name, f.0, options, place)?;
         Ok(f.0.clone())
     }
 );
@@ -66,12 +68,18 @@ pub fn with<T>(interp: &mut Interp, work: impl FnOnce(&Map, &mut Heap) -> T) -> 
     ))
 }
 
-fn add(interp: &mut Interp, name: &str, body: &Value, options: Options) -> Result<()> {
+fn add(
+    interp: &mut Interp,
+    name: &str,
+    body: &Value,
+    options: Options,
+    place: Option<Location>,
+) -> Result<()> {
     // A bad `over` is reported where it was written.
     case::expand(interp, name, body, options.clone())?;
     let replaces = with(interp, |registry, _| registry.field(name).is_some())?;
     if let Some(runner) = runner::installed(interp) {
-        runner.registered(name, body.signature().and_then(|it| it.location), replaces);
+        runner.registered(name, place, replaces);
     }
     with(interp, |registry, heap| {
         registry.insert(heap, name.into(), body.clone())

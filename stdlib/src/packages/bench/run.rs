@@ -33,7 +33,7 @@ natives!(
         #[default(100)] iterations: i64,
         #[default(5)] warmup: i64,
     ) -> Result<Value> {
-        runner::note_bypass(interp, "run", Some(b.0));
+        runner::note_bypass(interp, "run");
         run_case(
             interp,
             Case::new(name, b.0, Options::default()),

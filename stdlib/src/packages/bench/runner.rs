@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use kiwi_harness::record::CaseResult;
 use kiwi_lang::diagnostic::Location;
-use kiwi_lang::{Interp, Result, Value};
+use kiwi_lang::{Interp, Result};
 
 pub use super::case::{Case, source_of};
 pub use super::options::{MAX_SAMPLES, MAX_TIME, percentage, tags, timeout};
@@ -36,9 +36,9 @@ pub fn installed(interp: &mut Interp) -> Option<Rc<dyn Runner>> {
     interp.state::<Installed>().0.clone()
 }
 
-pub(super) fn note_bypass(interp: &mut Interp, function: &str, body: Option<&Value>) {
+pub(super) fn note_bypass(interp: &mut Interp, function: &str) {
     if let Some(runner) = installed(interp) {
-        runner.bypassed(function, body.and_then(|body| body.signature()?.location));
+        runner.bypassed(function, interp.call_site());
     }
 }
 

@@ -6,10 +6,11 @@ use kiwi_harness::read::{self, Contents};
 use kiwi_harness::record::Run;
 use kiwi_harness::report::{self as formats, Colour, Format};
 use kiwi_harness::stats::Summary;
+use kiwi_lang::runtime::STEPS_VERSION;
 use kiwi_lang::value::{List, Table, write_float};
 use kiwi_lang::{Error, Kind, Result, Value, View, interrupt, natives};
 
-use super::{STEPS_VERSION, histogram, interruptible, invalid, results, wrong_type};
+use super::{histogram, interruptible, invalid, results, wrong_type};
 
 natives!(
     /// The `total`, `mean`, `median`, `min`, `max` and population `stddev` of a list of numbers.
@@ -74,7 +75,7 @@ natives!(
                 .map(read)
                 .collect::<Result<_>>()?,
         );
-        run.environment.steps_version = STEPS_VERSION;
+        run.environment.steps_version = Some(STEPS_VERSION);
         Ok(formats::render(&run, format, Colour::Plain))
     }
 

@@ -4,14 +4,16 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use kiwi_harness::measure::{Batch, Meter, Steps};
+use kiwi_harness::measure::{Batch, Meter};
 use kiwi_harness::record::CaseResult;
+use kiwi_harness::steps::Steps;
 use kiwi_lang::runtime::Clock;
 use kiwi_lang::source::Source;
 use kiwi_lang::{Caller, Error, Interp, Kind, Result, Value, interrupt};
 use tempfile::TempDir;
 
 use super::case::Case;
+use super::steps;
 use super::watch::Watch;
 use crate::packages::math::random::generator;
 use crate::packages::task;
@@ -172,11 +174,29 @@ impl Subject {
         outcome
     }
 
-    pub fn count_steps(&mut self, _interp: &mut Interp, _draw: u64) -> Result<Option<Steps>> {
-        Ok(None)
+    /// Makes the call that a batch of one makes with the same `draw`, and counts its steps.
+    pub fn count_steps(&mut self, interp: &mut Interp, draw: u64) -> Result<Option<Steps>> {
+        self.drawn(interp, draw, |subject, interp| {
+            let last_task = task::last_spawned(interp);
+            let index = subject.takes_index.then(|| Value::from(1_i64));
+            let argument = subject.next_argument(interp)?.or(index);
+            let counted = steps::count(interp, |interp| {
+                let last_task = task::last_spawned(interp);
+                let value = interp.call(&subject.case.body, argument.as_slice())?;
+                await_if_spawned(interp, &value, last_task).map(drop)
+            })?;
+            if task::last_spawned(interp) != last_task {
+                task::finish_pending(interp)?;
+            }
+            Ok(counted)
+        })
     }
 
     pub fn run(&mut self, interp: &mut Interp, batch: Batch, meter: &mut Meter) -> Result<()> {
+        if meter.counts_allocations() {
+            // Otherwise garbage of earlier calls would decide when this one collects, and so its peak.
+            interp.heap.collect_cycles();
+        }
         self.drawn(interp, batch.draw, |subject, interp| {
             let (body, last_task) = (subject.case.body.clone(), task::last_spawned(interp));
             let data = subject.watch.before(interp, subject.case.argument.as_ref());
@@ -290,15 +310,18 @@ impl Calling {
         for call in 0..calls {
             let last_task = task::last_spawned(interp);
             self.last = self.caller.call(interp, arguments(call))?;
-            if let Some(id) = self
-                .last
-                .as_int()
-                .filter(|&id| id > last_task && task::status(interp, id) != "Unknown")
-            {
-                task::r#await(interp, id)?;
-                self.awaited = true;
-            }
+            self.awaited |= await_if_spawned(interp, &self.last, last_task)?;
         }
         Ok(())
+    }
+}
+
+/// Awaits `value` if it is the id of a task that is newer than `last_task`, and tells whether it was.
+fn await_if_spawned(interp: &mut Interp, value: &Value, last_task: i64) -> Result<bool> {
+    match value.as_int() {
+        Some(id) if id > last_task && task::status(interp, id) != "Unknown" => {
+            task::r#await(interp, id).map(|_| true)
+        }
+        _ => Ok(false),
     }
 }
