@@ -52,6 +52,9 @@ pub struct Version {
     pub text: OsString,
     pub path: OsString,
     pub working_directory: OsString,
+    /// The folder that holds this version of the files, and what reports call its new self.
+    pub tree: OsString,
+    pub tree_name: String,
     /// The files and folders around it that stand in for git-ignored ones.
     pub ignored: Vec<OsString>,
     /// Why loading it has ended a worker, if it has.
@@ -67,6 +70,8 @@ impl Version {
             text: path.into(),
             path: path.into(),
             working_directory: suite.here.clone().into(),
+            tree: suite.root.clone().into(),
+            tree_name: String::new(),
             ignored: Vec::new(),
             fatal: None,
         }

@@ -3,6 +3,7 @@
 mod against;
 mod baseline;
 mod blame;
+mod causes;
 mod counted;
 mod coverage;
 mod examples;

@@ -101,7 +101,8 @@ fn equal_steps_do_not_excuse_a_longer_sleep() {
     project
         .kiwi("--bench new --against old --fail-above 2%")
         .exits(1)
-        .prints("(equal)");
+        .prints("(equal)")
+        .prints("the cause is memory access or waiting");
 }
 
 #[test]

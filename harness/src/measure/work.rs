@@ -92,6 +92,10 @@ impl<'r> Work<'r> {
                 .notes
                 .push("judged by time, as its steps cannot be compared".into());
         }
+        if comparison.verdict.is_change() && self.is_equal() && !metric.is_count() {
+            let note = "its steps did not change, so the cause is memory access or waiting";
+            comparison.notes.push(note.into());
+        }
         let own_limit = self.sides[1].fail_above.map(|limit| limit * 100.0);
         comparison
             .notes

@@ -56,11 +56,38 @@ pub struct Comparison {
     /// What a reader should know of how the verdict came about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// The lines whose steps have changed, the largest change first. `None` if they are not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub causes: Option<Vec<Cause>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub call_tree: Vec<CallPath>,
     /// Whether the gate failed the case; `None` without a gate.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub regression: Option<bool>,
     #[serde(flatten)]
     pub tests: Option<TwoSample>,
+}
+
+/// A line, with the steps of all that it answers for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    /// `file:line`, in the new files.
+    pub location: String,
+    pub function: String,
+    pub source: String,
+    pub before: u64,
+    pub after: u64,
+}
+
+/// A function as reached by one path of calls, with its steps and those of its callees.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallPath {
+    /// The position of its caller, which comes earlier.
+    pub parent: Option<usize>,
+    pub function: String,
+    pub location: String,
+    pub before: u64,
+    pub after: u64,
 }
 
 impl Comparison {
@@ -77,6 +104,8 @@ impl Comparison {
             unit: None,
             loads: None,
             notes: Vec::new(),
+            causes: None,
+            call_tree: Vec::new(),
             regression: None,
             tests: None,
         }

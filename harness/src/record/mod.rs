@@ -10,7 +10,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub use case::{CaseResult, Flag, Growth, GrowthCurve, Reference, Status, add_growth};
-pub use comparison::{Comparison, Unit, Verdict};
+pub use comparison::{CallPath, Cause, Comparison, Unit, Verdict};
 pub use environment::Environment;
 pub use merge::{Part, Shard};
 

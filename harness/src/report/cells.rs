@@ -1,7 +1,7 @@
 //! The columns and cells of a table of results, as the text, Markdown and HTML reports share them.
 
 use super::units::{self, human};
-use crate::record::{CaseResult, Flag, Metric, Status, Verdict};
+use crate::record::{CaseResult, Cause, Flag, Metric, Status, Verdict};
 use crate::stats::finite;
 
 /// A figure to sort by, and its text.
@@ -201,6 +201,21 @@ pub(super) fn remarks(result: &CaseResult) -> String {
         .error
         .clone()
         .unwrap_or_else(|| parts.collect::<Vec<_>>().join("; "))
+}
+
+/// The first few of `causes`, which is all that text and Markdown show.
+pub(super) fn top(causes: &[Cause]) -> &[Cause] {
+    &causes[..causes.len().min(3)]
+}
+
+/// The main causes of a case that has become worse.
+pub(super) fn blamed(result: &CaseResult) -> &[Cause] {
+    let is_worse = result.is_regression() || result.verdict() == Some(Verdict::Slower);
+    let causes = result
+        .comparison
+        .as_ref()
+        .and_then(|it| it.causes.as_deref());
+    top(causes.filter(|_| is_worse).unwrap_or_default())
 }
 
 /// Consecutive results of one file.

@@ -2,7 +2,7 @@
 
 use super::cells::{self, Tone};
 use super::{printable, sentences};
-use crate::record::{CaseResult, Metric, Run, Status};
+use crate::record::{CaseResult, Cause, Metric, Run, Status};
 
 pub(super) fn report(run: &Run) -> String {
     let mut text = format!("### Benchmarks: {}\n\n", sentences::totals(run));
@@ -56,7 +56,21 @@ fn table(results: &[CaseResult], metric: Metric) -> String {
         let last = format!("{outcome} {}", escape(&cells::remarks(result)));
         text += &line(&escape(&result.name), figures.collect(), last.trim());
     }
+    for result in results
+        .iter()
+        .filter(|result| !cells::blamed(result).is_empty())
+    {
+        text += &format!("\nWhy *{}* changed:\n\n", escape(result.name.trim()));
+        text += &cause_list(cells::blamed(result));
+    }
     text + "\n"
+}
+
+fn cause_list(causes: &[Cause]) -> String {
+    let item = |[place, source]: [String; 2]| {
+        format!("- {}: <code>{}</code>\n", escape(&place), escape(&source))
+    };
+    causes.iter().map(sentences::cause).map(item).collect()
 }
 
 /// Keeps text from becoming markup, a cell boundary or a link.

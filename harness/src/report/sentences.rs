@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::cells::is_compared;
 use super::units::{self, human, plural};
-use crate::record::{CaseResult, Flag, Run, Status, Verdict};
+use crate::record::{CaseResult, Cause, Flag, Run, Status, Verdict};
 use crate::stats::{finite, median};
 
 /// The build and the machine, in one line.
@@ -91,6 +91,26 @@ pub(super) fn totals(run: &Run) -> String {
         (true, None) => format!("PARTIAL RUN, interrupted: {line}"),
         _ => line,
     }
+}
+
+/// `lib.kiwi:4 in tally, 120 → 4800 steps`, and the line's source, cut to fit beside that.
+pub(super) fn cause(cause: &Cause) -> [String; 2] {
+    const LONGEST: usize = 100;
+    let Cause {
+        location,
+        function,
+        source,
+        before,
+        after,
+    } = cause;
+    let source = match source.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}…", &source[..end]),
+        None => source.clone(),
+    };
+    [
+        format!("{location} in {function}, {before} → {after} steps"),
+        source,
+    ]
 }
 
 /// What each flag in `results` means.

@@ -6,7 +6,7 @@ use super::cells::{self, Tone};
 use super::table::{Cell, Table, printable};
 use super::units::{self, human, plural};
 use super::{Colour, sentences};
-use crate::record::{CaseResult, Flag, Metric, Run, Status, Verdict};
+use crate::record::{CaseResult, Cause, Flag, Metric, Run, Status, Verdict};
 use crate::stats::Bins;
 
 const BOLD: Style = Style::new().bold();
@@ -72,8 +72,15 @@ fn table(results: &[CaseResult], metric: Metric) -> Table {
             row.push(Cell::styled(&format!("{outcome}  {remarks}"), style(tone)));
         }
         table.push(row);
+        push_causes(&mut table, cells::blamed(result));
     }
     table
+}
+
+fn push_causes(table: &mut Table, causes: &[Cause]) {
+    for [place, source] in causes.iter().map(sentences::cause) {
+        table.push(vec![format!("  {place}:  {source}").into()]);
+    }
 }
 
 fn sparkline(samples: &[f64]) -> String {

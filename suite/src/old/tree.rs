@@ -133,6 +133,8 @@ impl OldTree {
                 .folder(&suite.here)
                 .unwrap_or_else(|| suite.here.clone())
                 .into(),
+            tree: self.old.clone().into(),
+            tree_name: portable_name(&self.new, &suite.root),
             ignored: self.ignored.iter().map(Into::into).collect(),
             fatal: None,
         }

@@ -8,7 +8,7 @@ use kiwi_harness::record::{CaseResult, Comparison, Status, Verdict, add_growth};
 use kiwi_lang::host::Stream;
 
 use super::child::{self, End};
-use super::{Halt, Supervisor};
+use super::{Halt, Supervisor, causes};
 use crate::protocol::{Activity, Event, Failure, Job, Side, Task, Version, WHOLE_FILE};
 
 /// A case that is being compared with an old side.
@@ -217,6 +217,10 @@ impl<'s> File<'s> {
         let mut judged = open.evidence.judge(&open.plan, is_last);
         if let Some(comparison) = &mut judged.new.comparison {
             comparison.notes.extend(open.notes.iter().cloned());
+        }
+        let old = self.old.iter().find(|old| old.side == open.old);
+        if let Some((counts, old)) = open.evidence.steps().zip(old).filter(|_| judged.is_final) {
+            causes::add(&mut judged.new, counts, [old, &self.version]);
         }
         self.results[1].insert(name.into(), judged.old);
         match judged.is_final {

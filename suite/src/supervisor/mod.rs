@@ -1,5 +1,6 @@
 //! Walks a suite's files, and gathers their results into a run.
 
+mod causes;
 mod child;
 mod file;
 

@@ -1,5 +1,6 @@
 //! Pages that are one file each and load nothing: a run's report, and a profile.
 
+mod causes;
 mod charts;
 mod plot;
 mod profile;

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{charts, page, sortable};
+use super::{causes, charts, page, sortable};
 use crate::record::{CaseResult, Run, Status};
 use crate::report::cells::{self, Tone};
 use crate::report::{one_line, sentences, units};
@@ -18,6 +18,7 @@ pub fn report_page(run: &Run) -> String {
         .chunk_by(is_one_series)
         .filter_map(charts::growth)
         .collect();
+    let explained: Vec<Markup> = run.results.iter().filter_map(explanation).collect();
     let body = html! {
         header {
             h1 { "Benchmarks" }
@@ -34,6 +35,7 @@ pub fn report_page(run: &Run) -> String {
             @for note in sentences::notes(run) { p.note { (note) } }
         }
         @if let Some(changes) = charts::changes(run) { section { h2 { "Changes" } (changes) } }
+        @if !explained.is_empty() { section { h2 { "Causes" } @for case in &explained { (case) } } }
         @if !growth.is_empty() {
             section { h2 { "Growth" } div.charts { @for chart in &growth { (chart) } } }
         }
@@ -89,6 +91,25 @@ fn table(run: &Run) -> Markup {
             }
         } }
     }
+}
+
+/// It starts unfolded for a case that has become worse.
+fn explanation(result: &CaseResult) -> Option<Markup> {
+    let comparison = result.comparison.as_ref()?;
+    let found = comparison
+        .causes
+        .as_ref()
+        .filter(|found| !found.is_empty())?;
+    Some(html! {
+        details data-case=(result.id()) open[!cells::blamed(result).is_empty()] {
+            summary {
+                b { (result.name) } " "
+                small { (comparison.steps_before.unwrap_or(0)) " → " (result.steps.unwrap_or(0)) " steps" }
+            }
+            (causes::table(found))
+            (causes::flame_graph(&comparison.call_tree).unwrap_or_default())
+        }
+    })
 }
 
 fn samples(run: &Run) -> Markup {

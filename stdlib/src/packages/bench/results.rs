@@ -32,7 +32,7 @@ fn from_json(json: &Json) -> Value {
     }
 }
 
-/// A result holds nothing deeper than a list or hashmap of plain values.
+/// A result holds nothing deeper than a list of hashmaps of plain values.
 fn to_json(value: &Value, depth: usize) -> Json {
     match value.view() {
         View::Bool(truth) => json!(truth),
@@ -75,7 +75,7 @@ pub fn from_hashmap(value: &Value, what: &str) -> Result<CaseResult> {
             value.describe()
         )));
     }
-    let mut json = to_json(value, 2);
+    let mut json = to_json(value, 3);
     if json["name"].is_null() {
         json["name"] = json!("-");
     }
