@@ -6,6 +6,7 @@ use crate::project::*;
 
 const SCHEMA_1: &str = include_str!("saved/schema-1.json");
 const SCHEMA_1_AGAINST: &str = include_str!("saved/schema-1-against.json");
+const SCHEMA_2: &str = include_str!("saved/schema-2.json");
 
 #[track_caller]
 fn assert_holds(whole: &Value, part: &Value) {
@@ -25,7 +26,7 @@ fn assert_holds(whole: &Value, part: &Value) {
 
 #[test]
 fn every_key_is_kept() {
-    for text in [SCHEMA_1, SCHEMA_1_AGAINST] {
+    for text in [SCHEMA_1, SCHEMA_1_AGAINST, SCHEMA_2] {
         let project = Project::with(&[("run.json", text)]);
         let shown = project.kiwi("--report run.json --format json").exits(1).out;
         let mut saved: Value = serde_json::from_str(text).unwrap();
@@ -55,6 +56,21 @@ fn time_decides_against_schema_1() {
         .kiwi(&format!("{gate} --metric peak_bytes"))
         .exits(2)
         .warns("has no peak_bytes");
+}
+
+#[test]
+fn schema_2_is_a_baseline() {
+    let project = Project::with(&[
+        ("base.json", SCHEMA_2),
+        ("a.bench.kiwi", &case("work", "100000")),
+    ]);
+    let gate = "--bench --time 1 --baseline base.json --fail-above 5% --metric";
+    for metric in ["time", "steps", "allocs"] {
+        project
+            .kiwi(&format!("{gate} {metric}"))
+            .exits(1)
+            .prints("REGRESSION");
+    }
 }
 
 #[test]

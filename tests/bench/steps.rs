@@ -142,3 +142,14 @@ fn a_call_of_over_a_second_is_made_three_times() {
     let script = "calls = []\nresult = bench::measure(\"nap\", with do calls.push(task::sleep(1010)) end)\nprintln [calls.size(), result.steps > 0]";
     run_script(script).exits(0).prints("[3, true]");
 }
+
+#[test]
+fn a_lambda_of_a_comparison_finds_no_garbage_of_another() {
+    // Collecting allocates, so a side that is made to do it has allocations that are not its own.
+    let script = r#"fn nest() repeat 3000 as i do [].push([i]) end end
+        fn knot() repeat 1500 as i do a = {}  a.b = {"a": a} end end
+        alone = bench::measure("nest", nest, time: 1)
+        beside = bench::compare({"knot": knot, "nest": nest}, time: 1, quiet: true)[1]
+        println [beside.allocs - alone.allocs, beside.steps - alone.steps]"#;
+    run_script(script).exits(0).prints("[0, 0]");
+}
