@@ -37,7 +37,7 @@ pub struct Command {
     .multiple(true).requires("bench").conflicts_with_all(["stats", "report", "profile"]))]
 #[command(group = ArgGroup::new("gate").args(["baseline", "fail_above", "fail_on_missing", "metric"])
     .multiple(true).requires("command").conflicts_with("profile"))]
-#[command(group = ArgGroup::new("reading").args(["column", "unit"])
+#[command(group = ArgGroup::new("reading").args(["column", "by", "unit"])
     .multiple(true).requires("stats").conflicts_with_all(["bench", "report", "profile"]))]
 pub struct Args {
     /// Measure the benchmarks in the files and folders that follow (default: .)
@@ -106,7 +106,10 @@ pub struct Args {
     /// The column that holds the timings: its header, or its number from 1
     #[arg(long, value_name = "NAME", help_heading = READING)]
     pub(super) column: Option<String>,
-    /// The unit of values that name none: ns, us, ms (default), s or min
+    /// Split a table into cases by this column, or by `none` (default: the names that repeat)
+    #[arg(long, value_name = "COLUMN", help_heading = READING)]
+    pub(super) by: Vec<String>,
+    /// The unit of values that name none: ns, us, ms (default), s, min or h
     #[arg(long, help_heading = READING)]
     pub(super) unit: Option<Unit>,
 

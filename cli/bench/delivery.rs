@@ -41,6 +41,11 @@ impl Delivery {
         self.file.is_some() && self.format == Format::Json
     }
 
+    /// Whether standard output gets text, and not a format for programs.
+    pub fn shows_text(&self) -> bool {
+        self.file.is_some() || self.format == Format::Text
+    }
+
     pub fn path(&self) -> Option<PathBuf> {
         self.file.as_ref().map(|file| file.path().into())
     }
@@ -90,7 +95,7 @@ impl Delivery {
             .as_ref()
             .map(|file| file.write(&rendered(self.format, Colour::Plain)));
         // The results are shown even if they could not be saved.
-        let shown = if self.file.is_some() {
+        let shown = if self.shows_text() {
             Format::Text
         } else {
             self.format

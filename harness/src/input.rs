@@ -4,12 +4,16 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 /// Enough for a hundred million timings. It stops an endless source before memory runs out.
 const MAX_BYTES: u64 = 1 << 30;
 
+/// UTF-8, or UTF-16 if a byte order mark says so.
 pub fn read_all(source: impl Read) -> io::Result<String> {
     let mut limited = source.take(MAX_BYTES + 1);
-    let text = io::read_to_string(&mut limited);
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    let text = io::read_to_string(decoder.utf8_passthru(true).build(&mut limited));
     if limited.limit() == 0 {
         return Err(too_large());
     }

@@ -2,8 +2,9 @@
 //! reported.
 
 use fastrand::Rng;
+use kiwi_harness::measure::{Timings, compare_timings};
 use kiwi_harness::read::{self, Contents, Options, Unit};
-use kiwi_harness::record::Run;
+use kiwi_harness::record::{Run, Status};
 use kiwi_harness::report::{self, Colour, Format};
 use serde_json::{Value, json};
 
@@ -25,7 +26,13 @@ fn any_text_is_read_as_timings_or_refused() {
         kept: "timings",
         quick_count: 3000,
     };
-    let tables = mutator(texts_under("tests/fuzz/kept/timings", None));
+    let folders = ["tests/fuzz/kept/timings", "tests/timings"];
+    let tables = mutator(
+        folders
+            .iter()
+            .flat_map(|folder| texts_under(folder, None))
+            .collect(),
+    );
     campaign.run(|random| tables.make(random), check_timings);
 }
 
@@ -37,18 +44,23 @@ fn check_timings(text: &str) {
     ];
     for (column, unit) in choices {
         let column = column.map(String::from);
-        let lists = match read::read(text, &Options { column, unit }) {
-            Ok(Contents::Timings(timings)) => vec![timings],
-            Ok(Contents::Commands(commands)) => commands.into_iter().map(|pair| pair.1).collect(),
-            Ok(Contents::Run(_)) => continue,
-            Err(message) => {
-                assert!(!message.is_empty());
-                continue;
+        let by = Vec::new();
+        match read::read(text, &Options { column, unit, by }) {
+            Ok(Contents::Cases(cases)) => {
+                let all = Vec::from_iter(
+                    cases
+                        .list
+                        .iter()
+                        .map(|case| Timings::from_case(case).unwrap()),
+                );
+                let results = compare_timings(&all, Some(0.05));
+                for result in results.iter().filter(|result| result.status == Status::Ok) {
+                    assert!(result.typical().unwrap().is_finite(), "{result:?}");
+                }
+                report::ranking(&results, Colour::Plain);
             }
-        };
-        for timings in lists {
-            assert!(!timings.is_empty());
-            assert!(timings.iter().all(|time| time.is_finite()), "{timings:?}");
+            Ok(Contents::Run(_)) => {}
+            Err(message) => assert!(!message.is_empty()),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Turns timings into a full result.
 
 use crate::histogram::Histogram;
-use crate::record::{CaseResult, Flag};
+use crate::read::{Case, Measured};
+use crate::record::{CaseResult, Flag, Status};
 use crate::stats::{self, Distribution, Interval, Summary, Z_95, finite};
 
 /// Neighbouring samples are merged to keep a result to this many.
@@ -10,9 +11,10 @@ pub(super) const FEW_SAMPLES: u64 = 10;
 /// An interval of the median wider than this share of it makes a result noisy.
 const NOISY_WIDTH: f64 = 0.1;
 
-/// Timings in milliseconds that the engine did not take itself. Never empty.
+/// Timings in milliseconds that the engine did not take itself.
 pub struct Timings {
-    pub(super) distribution: Distribution,
+    /// None for a case that has only a summary, or no figures at all.
+    pub(super) distribution: Option<Distribution>,
     pub(super) result: CaseResult,
 }
 
@@ -51,10 +53,25 @@ impl Timings {
         Some(Self::named(name, distribution, result))
     }
 
+    pub fn from_case(case: &Case) -> Option<Self> {
+        let unmeasured =
+            |status, reason: &String| CaseResult::unmeasured(&case.name, status, reason.clone());
+        let result = match &case.measured {
+            Measured::Timings(timings) => return Self::from_list(&case.name, timings),
+            Measured::Summary(digest) => digest.to_result(&case.name),
+            Measured::Failed(reason) => unmeasured(Status::Failed, reason),
+            Measured::Skipped(reason) => unmeasured(Status::Skipped, reason),
+        };
+        Some(Self {
+            distribution: None,
+            result,
+        })
+    }
+
     /// A result that an earlier description gave, to compare by its samples.
     pub fn from_result(result: CaseResult) -> Option<Self> {
         Some(Self {
-            distribution: Distribution::of(&result.samples)?,
+            distribution: Some(Distribution::of(&result.samples)?),
             result,
         })
     }
@@ -63,13 +80,13 @@ impl Timings {
         result.name = name.into();
         mark_spread(&mut result);
         Self {
-            distribution,
+            distribution: Some(distribution),
             result,
         }
     }
 
     pub fn count(&self) -> u64 {
-        self.distribution.count()
+        self.distribution.as_ref().map_or(0, Distribution::count)
     }
 
     pub fn into_result(self) -> CaseResult {

@@ -1,32 +1,116 @@
 //! Compares timings that were collected elsewhere, as independent samples.
 
-use super::Timings;
+use std::collections::{HashMap, HashSet};
+
 use super::describe::FEW_SAMPLES;
 use super::verdict::{SAME_TOTAL, SAME_TYPICAL};
-use crate::record::{CaseResult, Comparison, Verdict};
-use crate::stats::{Interval, TwoSample, finite};
+use super::{Timings, gate};
+use crate::record::{CaseResult, Comparison, Status, Verdict};
+use crate::stats::{Interval, TwoSample, Z_95, finite, student_t};
 
 /// A test must be this sure of a change.
 const SIGNIFICANCE: f64 = 0.01;
+/// The normal deviate that leaves `SIGNIFICANCE` in its two tails.
+const Z_SIGNIFICANT: f64 = 2.58;
 
-/// Compares each set of timings with the first.
-pub fn compare_timings(all: &[Timings]) -> Vec<CaseResult> {
+/// Compares each set of timings with the first that did not fail. `limit` is the gate's.
+pub fn compare_timings(all: &[Timings], limit: Option<f64>) -> Vec<CaseResult> {
+    let first = all.iter().position(Timings::is_measured);
     let compared = all.iter().enumerate().map(|(index, timings)| {
-        let comparison = match index {
-            0 => Comparison::exact(Verdict::Baseline, 1.0),
-            _ => compare_independent(&all[0], timings),
-        };
-        CaseResult {
-            comparison: Some(comparison),
-            ..timings.result.clone()
-        }
+        timings.with(first.map(|first| match index == first {
+            true => Comparison::exact(Verdict::Baseline, 1.0),
+            false => judge(&all[first], timings, limit),
+        }))
     });
     compared.collect()
 }
 
+/// Compares each of `new` with its namesake in `old`. Also gives the names that only `old` has.
+pub fn compare_by_name(
+    old: &[Timings],
+    new: &[Timings],
+    limit: Option<f64>,
+) -> (Vec<CaseResult>, Vec<String>) {
+    let old_by_name: HashMap<_, _> = old.iter().map(|case| (&case.result.name, case)).collect();
+    let compare = |case: &Timings| {
+        case.with(Some(match old_by_name.get(&case.result.name) {
+            None => Comparison::bare(Verdict::Added),
+            Some(old) if old.is_measured() => Comparison {
+                before: old.result.typical(),
+                ..judge(old, case, limit)
+            },
+            Some(old) => Comparison::explained(
+                Verdict::NotCompared,
+                format!("{} in the old file", old.result.status),
+            ),
+        }))
+    };
+    let kept: HashSet<_> = new.iter().map(|case| &case.result.name).collect();
+    let old_names = old.iter().map(|case| &case.result.name);
+    let removed = old_names.filter(|name| !kept.contains(name)).cloned();
+    (new.iter().map(compare).collect(), removed.collect())
+}
+
+impl Timings {
+    fn is_measured(&self) -> bool {
+        self.result.status == Status::Ok
+    }
+
+    fn with(&self, comparison: Option<Comparison>) -> CaseResult {
+        CaseResult {
+            comparison: comparison.filter(|_| self.is_measured()),
+            ..self.result.clone()
+        }
+    }
+}
+
+fn judge(old: &Timings, new: &Timings, limit: Option<f64>) -> Comparison {
+    let mut comparison = match old.distribution.as_ref().zip(new.distribution.as_ref()) {
+        Some((first, second)) => compare_independent(old, new, TwoSample::of(first, second)),
+        None => compare_summaries([&old.result, &new.result]),
+    };
+    if let Some(limit) = limit {
+        comparison.regression = Some(gate::is_past(&comparison, limit));
+        if comparison.verdict == Verdict::Unclear && comparison.ratio > Some(1.0 + limit) {
+            comparison
+                .notes
+                .push("passes, as the timings are too few or too scattered to confirm it".into());
+        }
+    }
+    comparison
+}
+
+/// Welch's test on the means. Without a spread on both sides, there is only a ratio.
+fn compare_summaries(sides @ [old, new]: [&CaseResult; 2]) -> Comparison {
+    let ratio =
+        |new: Option<f64>, old: Option<f64>| finite(new? / old?).filter(|ratio| *ratio > 0.0);
+    let errors = sides.map(|side| {
+        // A spread comes from at least two timings, which is the most that an unknown count promises.
+        let count = Some(side.iterations).filter(|&count| count != 1)?.max(2) as f64;
+        let variance = finite((side.stddev? / side.mean?).powi(2) / count)?;
+        Some((variance, count - 1.0))
+    });
+    let (Some(change), [Some((a, a_freedom)), Some((b, b_freedom))]) =
+        (ratio(new.mean, old.mean).map(f64::ln), errors)
+    else {
+        return Comparison {
+            ratio: ratio(new.median, old.median).or(ratio(new.mean, old.mean)),
+            ..Comparison::bare(Verdict::Unclear)
+        };
+    };
+    let freedom = finite((a + b).powi(2) / (a * a / a_freedom + b * b / b_freedom)).unwrap_or(1.0);
+    let margin = |z| student_t(z, freedom) * (a + b).sqrt();
+    let verdict = match change.abs() > margin(Z_SIGNIFICANT).max(SAME_TYPICAL) {
+        true if change > 0.0 => Verdict::Slower,
+        true => Verdict::Faster,
+        false if change.abs() + margin(Z_95) <= SAME_TYPICAL => Verdict::Same,
+        false => Verdict::Unclear,
+    };
+    Comparison::from_log(verdict, change, margin(Z_95))
+}
+
 /// The medians decide, unless rare slow timings move the mean where the median does not go.
-fn compare_independent(old: &Timings, new: &Timings) -> Comparison {
-    let tests = TwoSample::of(&old.distribution, &new.distribution);
+fn compare_independent(old: &Timings, new: &Timings, tests: TwoSample) -> Comparison {
     let welch_p = tests
         .welch_p
         .filter(|_| old.count().min(new.count()) >= FEW_SAMPLES);

@@ -23,7 +23,7 @@ pub use alone::{PASSES, Passes, measure};
 pub use baseline::{SavedVerdict, compare_saved};
 pub use describe::Timings;
 pub use interleaved::compare;
-pub use lists::compare_timings;
+pub use lists::{compare_by_name, compare_timings};
 pub use loads::{Evidence, Judged};
 pub use machine::{Machine, ThisMachine, Usage, clock_cost};
 pub use meter::Meter;

@@ -90,6 +90,11 @@ impl CaseResult {
         }
     }
 
+    /// The median, or the mean where another tool's summary has only that.
+    pub fn typical(&self) -> Option<f64> {
+        self.median.or(self.mean)
+    }
+
     pub fn has(&self, flag: Flag) -> bool {
         self.flags.contains(&flag)
     }

@@ -2,6 +2,7 @@
 
 mod case;
 mod comparison;
+mod digest;
 mod environment;
 mod merge;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use case::{CaseResult, Flag, Growth, GrowthCurve, Reference, Status, add_growth};
 pub use comparison::{CallPath, Cause, Comparison, Unit, Verdict};
+pub use digest::Digest;
 pub use environment::Environment;
 pub use merge::{Part, Shard};
 
@@ -29,6 +31,9 @@ pub struct Run {
     pub running: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Part>,
+    /// The files that the timings were read from, if they were measured elsewhere.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
     pub environment: Environment,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Basis>,
@@ -139,6 +144,7 @@ impl Run {
             partial: false,
             running: None,
             shard: None,
+            sources: Vec::new(),
             environment: Environment::detect(),
             comparison: None,
             results,

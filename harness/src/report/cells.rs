@@ -52,7 +52,7 @@ static ALONE: [Column; 10] = [
     }),
 ];
 
-static COMPARED: [Column; 9] = [
+static COMPARED: [Column; 10] = [
     column("before", |result, metric| {
         shown(result.comparison.as_ref()?.before, |value| {
             units::in_metric(metric, value)
@@ -60,6 +60,9 @@ static COMPARED: [Column; 9] = [
     }),
     column("median", |result, metric| {
         shown(result.median.filter(|_| metric == Metric::Time), human)
+    }),
+    column("mean", |result, _| {
+        shown(result.mean.filter(|_| result.median.is_none()), human)
     }),
     column("now", |result, metric| {
         let value = metric.of(result).filter(|_| metric != Metric::Time);

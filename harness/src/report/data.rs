@@ -99,7 +99,7 @@ fn csv_cell(value: &Value) -> String {
 pub(super) fn bencher(run: &Run) -> String {
     let mut cases = Map::new();
     for result in &run.results {
-        let Some(median) = result.median else {
+        let Some(median) = result.typical() else {
             continue;
         };
         let [low, high] = result

@@ -9,6 +9,9 @@ use crate::stats::{finite, median};
 
 /// The build and the machine, in one line.
 pub(super) fn heading(run: &Run) -> String {
+    if !run.sources.is_empty() {
+        return format!("Timings from {}", run.sources.join(", "));
+    }
     let machine = &run.environment;
     let mut parts = vec![
         format!("kiwi {} ({})", machine.version, machine.build),
@@ -40,6 +43,8 @@ pub(super) fn basis(run: &Run) -> Option<String> {
     let basis = run.comparison.as_ref()?;
     let method = if basis.interleaved {
         "measured interleaved"
+    } else if !run.sources.is_empty() {
+        "case by case"
     } else {
         "a saved run"
     };
@@ -145,10 +150,11 @@ pub(super) fn notes(run: &Run) -> Vec<String> {
     let shared = run.comparison.iter().flat_map(|basis| &basis.shared_files);
     notes.extend(shared.map(|path| format!("git-ignored, and used by the old side too: {path}")));
     notes.extend(advice(&run.results));
-    if run
-        .comparison
-        .as_ref()
-        .is_some_and(|basis| !basis.interleaved && !basis.gate.metric.is_count())
+    if run.sources.is_empty()
+        && run
+            .comparison
+            .as_ref()
+            .is_some_and(|basis| !basis.interleaved && !basis.gate.metric.is_count())
     {
         notes.push("Changes in time allow for the machine's speed and for drift between runs. Only --against can show that the time is the same to 1%.".into());
     } else if !is_compared(&run.results)

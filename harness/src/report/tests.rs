@@ -87,7 +87,7 @@ fn degenerate_timings_give_no_nan_or_infinity() {
         let timings: Vec<_> = rotated
             .filter_map(|list| Timings::from_list("t", list))
             .collect();
-        let run = run_of(compare_timings(&timings));
+        let run = run_of(compare_timings(&timings, None));
         assert_eq!(Run::from_json(&plain(&run, Format::Json)).unwrap(), run);
         for format in [Format::Text, Format::Md, Format::Csv, Format::Html] {
             let text = plain(&run, format);

@@ -104,8 +104,12 @@ pub fn ranking(results: &[CaseResult], colour: Colour) -> String {
             .total_cmp(&ratio(b).unwrap_or(f64::MAX))
     });
     let mut text = table(&ranked, Metric::Time).render(colour);
-    for result in results.iter().skip(1) {
-        text.extend(sentence(result, &results[0]).map(|line| printable(&line) + "\n"));
+    let is_baseline = |result: &&CaseResult| result.verdict() == Some(Verdict::Baseline);
+    if let Some(baseline) = results.iter().find(is_baseline).or(results.first()) {
+        let sentences = results
+            .iter()
+            .filter_map(|result| sentence(result, baseline));
+        text.extend(sentences.map(|line| printable(&line) + "\n"));
     }
     text
 }
@@ -168,7 +172,7 @@ fn sentence(result: &CaseResult, first: &CaseResult) -> Option<String> {
 
 /// `212 ns a call (209 - 218 ns), 4.72M ops/s, 104 steps, 1.56 KiB in 1 allocation`.
 pub fn one_line(result: &CaseResult) -> String {
-    let Some(median) = result.median else {
+    let Some(median) = result.typical() else {
         return printable(&format!("{}: {}", result.status, cells::remarks(result)));
     };
     let interval = result
@@ -211,7 +215,11 @@ pub fn one_line(result: &CaseResult) -> String {
 pub fn describe_text(result: &CaseResult, timings: &[f64], colour: Colour) -> String {
     const BAR_WIDTH: usize = 40;
     let name = colour.paint(BOLD, &printable(&result.name));
-    let mut text = format!("{name}: {}\n", plural(result.iterations, "timing"));
+    let mut text = match (timings, result.iterations) {
+        ([], 0) => format!("{name}: a summary\n"),
+        ([], count) => format!("{name}: a summary of {}\n", plural(count, "timing")),
+        (_, count) => format!("{name}: {}\n", plural(count, "timing")),
+    };
     let figures = [
         ("median", result.median, result.median_ci),
         ("mean", result.mean, result.mean_ci),

@@ -433,7 +433,7 @@ fn rare_slow_timings_in_a_list_are_not_the_same() {
         Timings::from_list("list", &timings).unwrap()
     };
     let verdict = |old, new| {
-        compare_timings(&[list(old), list(new)])[1]
+        compare_timings(&[list(old), list(new)], None)[1]
             .verdict()
             .unwrap()
     };
@@ -458,7 +458,7 @@ fn intervals_stay_within_the_data() {
                 .concat();
             Timings::from_list("list", &timings).unwrap()
         };
-        let result = compare_timings(&[list(), list()]).remove(1);
+        let result = compare_timings(&[list(), list()], None).remove(1);
         let ends = [result.median_ci, result.mean_ci]
             .into_iter()
             .flatten()
@@ -481,7 +481,7 @@ fn timing_lists_need_significance_and_size() {
                 .collect();
             Timings::from_list("list", &timings).unwrap()
         };
-        compare_timings(&[list(1.0), list(factor)])[1]
+        compare_timings(&[list(1.0), list(factor)], None)[1]
             .comparison
             .as_ref()
             .unwrap()

@@ -40,7 +40,7 @@ pub fn report_page(run: &Run) -> String {
             section { h2 { "Growth" } div.charts { @for chart in &growth { (chart) } } }
         }
         section { h2 { "Samples" } (samples(run)) }
-        section { h2 { "Environment" } (environment(run)) }
+        @if run.sources.is_empty() { section { h2 { "Environment" } (environment(run)) } }
     };
     page("Benchmarks", &body, include_str!("assets/report.js"))
 }

@@ -267,7 +267,7 @@ fn compare_data(cases: &[(String, Value)]) -> Result<Vec<CaseResult>> {
     };
     let all = cases.iter().map(as_timings).collect::<Result<Vec<_>>>()?;
     let size = all.iter().map(Timings::count).fold(0, u64::saturating_add);
-    interruptible(size as usize, move || engine::compare_timings(&all))
+    interruptible(size as usize, move || engine::compare_timings(&all, None))
 }
 
 fn compare_apart(saved: &[CaseResult]) -> Vec<CaseResult> {

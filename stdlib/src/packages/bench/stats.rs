@@ -2,7 +2,7 @@
 
 use kiwi_harness::input;
 use kiwi_harness::measure::Timings;
-use kiwi_harness::read::{self, Contents};
+use kiwi_harness::read::{self, Case, Contents, Measured};
 use kiwi_harness::record::Run;
 use kiwi_harness::report::{self as formats, Colour, Format};
 use kiwi_harness::stats::Summary;
@@ -39,10 +39,16 @@ natives!(
         ))
     }
 
-    /// Reads timings from a list or table in text, and gives them in milliseconds. `column` is a
-    /// header or a number from 1; `unit` is for values and headers that name none.
-    fn parse(text: &str, column: Option<&Value>, unit: Option<&str>) -> Result<Value> {
-        read_text(text.into(), read_options(column, unit)?, "")
+    /// Reads timings from a list, a table or another tool's results, in milliseconds: a list for one case,
+    /// and a hashmap of lists by name for several. `column` and `by` are headers or numbers from 1, for the
+    /// timings and for the cases' names; `unit` is for values and headers that name none.
+    fn parse(
+        text: &str,
+        column: Option<&Value>,
+        unit: Option<&str>,
+        by: Option<&Value>,
+    ) -> Result<Value> {
+        read_text(text.into(), read_options(column, unit, by)?, "")
     }
 
     /// Reads a file as `parse` reads text. A saved run gives its results.
@@ -51,8 +57,9 @@ natives!(
         path: &str,
         column: Option<&Value>,
         unit: Option<&str>,
+        by: Option<&Value>,
     ) -> Result<Value> {
-        let options = read_options(column, unit)?;
+        let options = read_options(column, unit, by)?;
         let text = input::read_file(&interp.process.resolve(path));
         let text = text
             .map_err(|cause| Error::new(Kind::FileRead, format!("cannot read {path}: {cause}")))?;
@@ -157,18 +164,30 @@ pub fn from_value(name: &str, value: &Value, what: &str) -> Result<Timings> {
     timings.ok_or_else(|| invalid(format!("{what} is empty")))
 }
 
-fn read_options(column: Option<&Value>, unit: Option<&str>) -> Result<read::Options> {
-    let column = column.map(|column| match column.view() {
+fn read_options(
+    column: Option<&Value>,
+    unit: Option<&str>,
+    by: Option<&Value>,
+) -> Result<read::Options> {
+    let title = |parameter: &str, column: &Value| match column.view() {
         View::Str(header) => Ok(header.to_owned()),
         View::Int(number) => Ok(number.to_string()),
         _ => Err(wrong_type(format!(
-            "`column` must be a header or a number, but is {}",
+            "`{parameter}` must be a header or a number, but is {}",
             column.describe()
         ))),
-    });
+    };
+    let by = match by.and_then(Value::as_list) {
+        Some(several) => several.to_vec(),
+        None => Vec::from_iter(by.cloned()),
+    };
     Ok(read::Options {
-        column: column.transpose()?,
+        column: column.map(|column| title("column", column)).transpose()?,
         unit: unit.map(str::parse).transpose().map_err(invalid)?,
+        by: by
+            .iter()
+            .map(|column| title("by", column))
+            .collect::<Result<_>>()?,
     })
 }
 
@@ -181,18 +200,29 @@ fn read_text(text: String, options: read::Options, place: &str) -> Result<Value>
 }
 
 fn to_value(contents: Contents) -> Result<Value, String> {
-    match contents {
-        Contents::Timings(timings) => Ok(timings.into_iter().collect()),
-        Contents::Run(run) => Ok(results::to_list(&run.results)),
-        Contents::Commands(commands) => match &commands[..] {
-            [(_, timings)] => Ok(timings.iter().copied().collect()),
-            several => {
-                let names: Vec<&str> = several.iter().map(|(name, _)| name.as_str()).collect();
-                Err(format!(
-                    "there are several commands; choose one with `column`: {}",
-                    names.join(", ")
-                ))
+    let cases = match contents {
+        Contents::Run(run) => return Ok(results::to_list(&run.results)),
+        Contents::Cases(cases) => cases.list,
+    };
+    let timings = |case: &Case| -> Value {
+        match &case.measured {
+            Measured::Timings(timings) => timings.iter().copied().collect(),
+            Measured::Summary(digest) => digest.typical().into_iter().collect(),
+            Measured::Failed(_) | Measured::Skipped(_) => Vec::new().into(),
+        }
+    };
+    match &cases[..] {
+        [only] => match &only.measured {
+            Measured::Failed(reason) | Measured::Skipped(reason) => {
+                Err(format!("`{}` has no timings: {reason}", only.name))
             }
+            _ => Ok(timings(only)),
         },
+        several => {
+            let entries = several
+                .iter()
+                .map(|case| (case.name.as_str(), timings(case)));
+            Ok(entries.collect::<Table>().into())
+        }
     }
 }
