@@ -29,6 +29,9 @@ fn main() -> ExitCode {
         ));
     }
     let options = Options::read();
+    if let Some(path) = options.stdlib_path() {
+        system::share_stdlib_path(&path);
+    }
     system::watch_for_ctrl_c();
     ExitCode::from(stack::run(|| run(options)))
 }

@@ -92,6 +92,9 @@ impl Options {
                         .into_iter()
                         .flat_map(|code| [code, "--".into()]),
                 );
+            } else if text == "-p" || text == "--stdlib-path" {
+                for_kiwi.extend(words.next());
+                continue;
             } else if text.starts_with('-') && text != "--" {
                 continue;
             }
@@ -105,6 +108,27 @@ impl Options {
         settings.extend(words.map(|word| word.to_string_lossy().into_owned()));
         options.arguments = settings;
         options
+    }
+
+    /// The absolute path of the packages written in Kiwi. Ends the process if there is nothing there.
+    pub fn stdlib_path(&self) -> Option<PathBuf> {
+        let inherited =
+            || std::env::var_os(kiwi_stdlib::PATH_VARIABLE).filter(|path| !path.is_empty());
+        let written = self
+            .bench
+            .stdlib_path
+            .clone()
+            .or_else(|| inherited().map(PathBuf::from))?;
+        let in_home = || Some(std::env::home_dir()?.join(written.strip_prefix("~").ok()?));
+        let found = in_home().as_ref().unwrap_or(&written).canonicalize();
+        Some(found.unwrap_or_else(|cause| {
+            let source = match self.bench.stdlib_path {
+                Some(_) => "--stdlib-path",
+                None => kiwi_stdlib::PATH_VARIABLE,
+            };
+            let message = format!("{source} names `{}`: {cause}\n", written.display());
+            clap::Error::raw(clap::error::ErrorKind::InvalidValue, message).exit()
+        }))
     }
 
     pub fn completion_script(shell: Shell) -> String {

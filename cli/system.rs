@@ -1,4 +1,4 @@
-//! What the whole process shares, and what only `unsafe` code can set up: the allocator and signals.
+//! What the whole process shares, and what only `unsafe` code can set up: the allocator, signals and the environment.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::{c_int, c_void};
@@ -59,6 +59,13 @@ unsafe impl GlobalAlloc for Mimalloc {
         // SAFETY: the caller passes a block from this allocator.
         unsafe { mi::mi_free(block.cast()) }
     }
+}
+
+/// Gives the path to every interpreter of this process and of its workers. `main` calls it before any
+/// other thread starts.
+pub fn share_stdlib_path(path: &std::path::Path) {
+    // SAFETY: no other thread is running yet.
+    unsafe { std::env::set_var(kiwi_stdlib::PATH_VARIABLE, path) }
 }
 
 /// By default mimalloc starts by reserving 1 GiB of address space, which under a cap just above that

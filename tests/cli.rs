@@ -153,3 +153,109 @@ fn it_describes_itself() {
         prints(&["--completions", shell], "...\n[..]execute[..]\n...\n");
     }
 }
+
+/// A folder whose `lib` holds packages written in Kiwi, among files that must not run.
+fn with_library() -> Folder {
+    let folder = Folder::new();
+    let files = [
+        (
+            "table.kiwi",
+            "println 'loading'\nlimit = 1\npackage table\nstruct Table fn new() @n = path::depth() end end\nfn make() Table.new() end end\nexport 'table'",
+        ),
+        (
+            "paths.kiwi",
+            "package path\nfn depth() 7 end\nstruct Path fn new(text) @text = text end end end",
+        ),
+        (
+            "math.kiwi",
+            "throw 'never'\npackage math fn abs(n) __abs__(n) end struct Vector end end",
+        ),
+        ("yaml.kiwi", "package yaml fn parse( end"),
+    ];
+    fs::create_dir(folder.0.path().join("lib")).unwrap();
+    for (name, source) in files {
+        fs::write(folder.0.path().join("lib").join(name), source).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn a_supplied_package_loads_once_when_it_is_first_used() {
+    let folder = with_library();
+    let uses = [
+        ("println math::abs(-1)", "1\n"),
+        (
+            "println 0\nprintln table::make().n + Table.new().n",
+            "0\nloading\n14\n",
+        ),
+        (
+            "struct Mine < Table end println Mine.new().n",
+            "loading\n7\n",
+        ),
+        (
+            "import 'table'\nrequire 'path'\nprintln limit",
+            "loading\n1\n",
+        ),
+        (
+            "limit = 5\nfio::chdir('lib')\nimport 'table'\nprintln limit",
+            "loading\n5\n",
+        ),
+        ("println 'a/b'.to_path().text", "a/b\n"),
+    ];
+    for (code, expected) in uses {
+        let by_flag = folder.kiwi(&["-p", "nowhere", "-p", "lib", "-e", code, "-x"]);
+        let by_variable = folder
+            .kiwi(&[])
+            .stdin(code)
+            .env("KIWI_STDLIB_PATH", "~/lib");
+        for command in [by_flag, by_variable.env("HOME", folder.0.path())] {
+            command.assert().success().stdout_eq(expected);
+        }
+    }
+    let one_file = folder.kiwi(&[
+        "--stdlib-path",
+        "lib/paths.kiwi",
+        "-e",
+        "print path::depth()",
+    ]);
+    one_file.assert().stdout_eq("7");
+    let suite = "bench::register('a', do () => path::depth())";
+    fs::write(folder.0.path().join("a.bench.kiwi"), suite).unwrap();
+    folder
+        .kiwi(&["--bench", "--quick", "-p", "lib"])
+        .assert()
+        .success();
+}
+
+#[test]
+fn a_package_that_cannot_be_supplied_says_why() {
+    for code in [
+        "cli::parse()",
+        "import 'yaml'",
+        "Table.new()",
+        "'a'.to_path()",
+    ] {
+        fails(
+            &["-e", code],
+            1,
+            "[..]give --stdlib-path or KIWI_STDLIB_PATH[..]\n...",
+        );
+    }
+    fails(
+        &["-p", "nowhere", "-e", "1"],
+        2,
+        "error: --stdlib-path names `nowhere`[..]\n",
+    );
+    let folder = with_library();
+    let refusals = [
+        ("yaml::parse()", "SyntaxError[..]\n[..]yaml.kiwi[..]\n..."),
+        ("Vector.new()", "[..]is not defined\n..."),
+    ];
+    for (code, message) in refusals {
+        folder
+            .kiwi(&["-p", "lib", "-e", code])
+            .assert()
+            .code(1)
+            .stderr_eq(message);
+    }
+}

@@ -40,6 +40,16 @@ pub struct Command {
 #[command(group = ArgGroup::new("reading").args(["column", "by", "unit"])
     .multiple(true).requires("stats").conflicts_with_all(["bench", "report", "profile"]))]
 pub struct Args {
+    /// A folder of packages written in Kiwi, each loaded when it is first used (default: $KIWI_STDLIB_PATH)
+    #[arg(
+        short = 'p',
+        long,
+        value_name = "PATH",
+        overrides_with = "stdlib_path",
+        help_heading = "Running code"
+    )]
+    pub stdlib_path: Option<PathBuf>,
+
     /// Measure the benchmarks in the files and folders that follow (default: .)
     #[arg(long, help_heading = COMMANDS)]
     pub(super) bench: bool,

@@ -71,12 +71,18 @@ impl<'a> Input<'a> {
 
     fn read_plain(&self, prompt: &str) -> Result<Line> {
         self.screen.say(Stream::Out, prompt)?;
-        let line = self.screen.read_line();
+        let line = match kiwi_stdlib::take_line(self.screen) {
+            Err(_) if interrupt::is_requested() => None,
+            other => other?,
+        };
         interrupt::clear();
-        match line.as_deref().map(|line| line.lines().next()) {
-            Ok(Some(line)) => Ok(Line::Text(line.into())),
-            Ok(None) => self.screen.say(Stream::Out, "\n").map(|()| Line::End),
-            Err(cause) => self.unreadable(io::Error::new(cause.kind(), cause.to_string())),
+        match line.map(String::from_utf8) {
+            Some(Ok(line)) => Ok(Line::Text(line)),
+            Some(Err(_)) => self.unreadable(io::Error::new(
+                io::ErrorKind::InvalidData,
+                "it is not valid UTF-8",
+            )),
+            None => self.screen.say(Stream::Out, "\n").map(|()| Line::End),
         }
     }
 

@@ -41,11 +41,11 @@ impl Host for Screen {
         SystemHost.is_terminal(stream)
     }
 
-    fn read_line(&self) -> io::Result<String> {
+    fn input(&self) -> Box<dyn io::BufRead + '_> {
         // The terminal echoes the Enter that ends the line.
         self.mid_line
             .set(self.mid_line.get() && !self.is_terminal(Stream::Out));
-        SystemHost.read_line()
+        SystemHost.input()
     }
 }
 

@@ -4,8 +4,6 @@ use std::io::{self, BufRead, BufWriter, IsTerminal, Stdout, Write};
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
-use crate::{interrupt, limits};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Out,
@@ -24,36 +22,13 @@ pub trait Host {
         Box::new(io::stdin().lock())
     }
 
-    /// One line of input with its ending, or an empty string at the end of input.
-    fn read_line(&self) -> io::Result<String> {
-        read_line_until_interrupted(&mut self.input())
-    }
-
+    /// UTF-8, or UTF-16 if a byte order mark says so.
     fn read_source(&self, path: &Path) -> io::Result<String> {
-        std::fs::read_to_string(path)
-    }
-}
-
-/// `BufRead::read_line` would go on waiting after Ctrl-C, and would take a line of any length.
-fn read_line_until_interrupted(input: &mut impl BufRead) -> io::Result<String> {
-    let mut line = Vec::new();
-    while !line.ends_with(b"\n") && !interrupt::is_requested() {
-        let available = match input.fill_buf() {
-            Ok([]) => break,
-            Ok(bytes) => bytes,
-            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
-            Err(cause) => return Err(cause),
-        };
-        let newline = available.iter().position(|&byte| byte == b'\n');
-        let length = newline.map_or(available.len(), |index| index + 1);
-        if line.len() + length > limits::MAX_BYTES {
-            return Err(io::Error::other("the line is too long for a string"));
+        match encoding_rs::UTF_8.decode(&std::fs::read(path)?) {
+            (text, _, false) => Ok(text.into_owned()),
+            _ => Err(io::ErrorKind::InvalidData.into()),
         }
-        line.extend_from_slice(&available[..length]);
-        input.consume(length);
     }
-    String::from_utf8(line)
-        .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not valid UTF-8"))
 }
 
 /// The process's own streams. Output to a pipe or file is buffered, so flush before the process

@@ -6,10 +6,11 @@ use kiwi_lang::source::Source;
 use kiwi_lang::value::{Date, Function, List};
 use kiwi_lang::{Error, Kind, Result, Value, View, natives};
 
-use crate::LIBRARY;
+use crate::packages::system::stdin;
 use crate::packages::task;
 use crate::support::calendar;
 use crate::support::errors::{bad_value, wrong_type};
+use crate::{LIBRARY, supplied};
 
 natives!(
     /// The name of the value's type. A struct's own `type` method is not called.
@@ -32,11 +33,7 @@ natives!(
         let prompt = msg.map(|msg| interp.display(msg)).transpose()?;
         interp.print(&prompt.unwrap_or_default())?;
         interp.flush()?;
-        let line = interp.host().read_line();
-        kiwi_lang::interrupt::check()?;
-        let line = line
-            .map_err(|cause| Error::new(Kind::System, format!("cannot read the input: {cause}")))?;
-        Ok(line.lines().next().unwrap_or_default().into())
+        stdin::readline(interp)
     }
 
     /// The character with this code point: an integer, or hex text such as `"41"` or `"U+0041"`.
@@ -130,8 +127,8 @@ fn path_of(source: Option<&Rc<Source>>) -> String {
 }
 
 /// The packages of Kiwi 1.4.3 that this interpreter does not have.
-const ABSENT_PACKAGES: &str = "cli compress crypto curl dotenv faker http httpserver ipc log path \
-    pipeline protobuf reflector signal smtp socket sqlite table template text tls udp watch xml yaml";
+const ABSENT_PACKAGES: &str = "compress crypto curl http httpserver ipc protobuf reflector signal \
+    smtp socket sqlite tls udp watch xml";
 
 /// What is missing from the packages that it does have.
 const ABSENT_FUNCTIONS: &str = "console::read_key console::read_secret console::readkey sys::open \
@@ -156,6 +153,9 @@ pub fn other(name: &str) -> Option<Result<Value>> {
     }
     if internal.is_some() || ABSENT_FUNCTIONS.split(' ').any(|function| function == name) {
         return absent(Kind::FunctionUndefined, &format!("the function `{name}`"));
+    }
+    if let Some(advice) = supplied::advice(name) {
+        return Some(Err(advice));
     }
     let (package, _) = name.split_once("::")?;
     ABSENT_PACKAGES

@@ -64,8 +64,8 @@ impl Host for Silence {
         true
     }
 
-    fn read_line(&self) -> io::Result<String> {
-        Ok(String::new())
+    fn input(&self) -> Box<dyn io::BufRead + '_> {
+        Box::new(io::empty())
     }
 }
 

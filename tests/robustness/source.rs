@@ -72,3 +72,10 @@ fn invalid_text_names_its_file() {
         .failed_with("other.kiwi")
         .failed_with("UTF-8");
 }
+
+#[test]
+fn a_byte_order_mark_may_say_utf_16() {
+    let units = || "\u{feff}println 'é🥝'".encode_utf16();
+    run(Vec::from_iter(units().flat_map(u16::to_le_bytes))).printed("é🥝\n");
+    run(Vec::from_iter(units().flat_map(u16::to_be_bytes))).printed("é🥝\n");
+}

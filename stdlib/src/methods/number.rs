@@ -35,7 +35,7 @@ natives!(
 
     /// The UTC time this many milliseconds after the start of 1970.
     fn to_date(milliseconds: i64) -> Result<Date> {
-        calendar::add_milliseconds(calendar::UNIX_EPOCH, milliseconds)
+        calendar::from_unix_milliseconds(milliseconds)
     }
 
     /// Whether the number lies between the bounds, ends included. They may come in either order.

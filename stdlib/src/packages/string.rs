@@ -232,9 +232,13 @@ natives!(
 
     /// `path::Path.new(path)`. It needs the `path` package, which is written in Kiwi.
     fn to_path(#[interp] interp: &mut Interp, path: &Value) -> Result<Value> {
+        const CLASS: &str = "path::Path";
+        if interp.global(CLASS).is_none() {
+            supplied::load(interp, CLASS)?;
+        }
         let class = interp
-            .global("path::Path")
-            .ok_or_else(|| supplied::missing("path"))?;
+            .global(CLASS)
+            .ok_or_else(|| supplied::missing_package("path"))?;
         interp.call(&class, std::slice::from_ref(path))
     }
 

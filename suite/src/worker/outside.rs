@@ -79,7 +79,7 @@ impl Host for Relay {
     }
 
     /// A file is loaded many times, and input could go to only one of them.
-    fn read_line(&self) -> io::Result<String> {
-        Ok(String::new())
+    fn input(&self) -> Box<dyn io::BufRead + '_> {
+        Box::new(io::empty())
     }
 }

@@ -1,6 +1,6 @@
 //! The `date` package.
 
-use jiff::Span;
+use jiff::{SignedDuration, Span};
 use kiwi_lang::value::Date;
 use kiwi_lang::{Result, natives};
 
@@ -109,10 +109,12 @@ fn add_duration(date: Date, milliseconds: f64) -> Result<Date> {
     } else {
         milliseconds.round() as i64
     };
-    calendar::add_milliseconds(date.to_civil(), whole)
+    calendar::add(date, SignedDuration::from_millis(whole))
 }
 
 fn add_calendar_months(date: Date, months: i64) -> Result<Date> {
-    let span = Span::new().try_months(months).ok();
-    calendar::in_range(span.and_then(|span| date.to_civil().checked_add(span).ok()))
+    match Span::new().try_months(months) {
+        Ok(span) => calendar::add(date, span),
+        Err(_) => calendar::in_range(None),
+    }
 }

@@ -7,10 +7,10 @@ mod writing;
 
 use std::time::SystemTime;
 
-use jiff::civil::DateTime;
+use jiff::civil::{DateTime, DateTimeArithmetic};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
-use kiwi_lang::value::Date;
+use kiwi_lang::value::{Date, Origin};
 use kiwi_lang::{Error, Interp, Kind, Result};
 
 pub use layouts::parse;
@@ -19,7 +19,7 @@ pub use writing::format;
 
 use super::errors::unreadable;
 
-pub const UNIX_EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+const UNIX_EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 /// The date, if the calculation worked and stayed within the years that dates have.
 pub fn in_range(time: Option<DateTime>) -> Result<Date> {
@@ -27,16 +27,20 @@ pub fn in_range(time: Option<DateTime>) -> Result<Date> {
     date.ok_or_else(|| Error::new(Kind::Range, "a date must lie in the years 1 to 9999"))
 }
 
-pub fn add_milliseconds(time: DateTime, milliseconds: i64) -> Result<Date> {
-    in_range(
-        time.checked_add(SignedDuration::from_millis(milliseconds))
-            .ok(),
-    )
+/// The result keeps the date's origin.
+pub fn add(date: Date, amount: impl Into<DateTimeArithmetic>) -> Result<Date> {
+    let sum = in_range(date.to_civil().checked_add(amount).ok())?;
+    Ok(sum.with_origin(date.origin()))
+}
+
+pub fn from_unix_milliseconds(milliseconds: i64) -> Result<Date> {
+    let epoch = in_range(Some(UNIX_EPOCH))?.with_origin(Origin::Utc);
+    add(epoch, SignedDuration::from_millis(milliseconds))
 }
 
 /// The local time on the script's clock.
 pub fn now(interp: &Interp) -> Result<Date> {
-    local(interp.process.clock.now())
+    Ok(local(interp.process.clock.now())?.with_origin(Origin::Local))
 }
 
 pub fn local(instant: SystemTime) -> Result<Date> {

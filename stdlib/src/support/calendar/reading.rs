@@ -1,7 +1,7 @@
 //! Reads a date by a format.
 
 use jiff::tz::{Offset, TimeZone};
-use kiwi_lang::value::Date;
+use kiwi_lang::value::{Date, Origin};
 use kiwi_lang::{Interp, Result};
 
 use super::pieces::{ERA, HALVES, MONTHS, Piece, WEEKDAYS, name_for, pieces};
@@ -157,7 +157,8 @@ impl<'a> Reader<'a> {
             .then_some(())?;
         match self.offset {
             Some(offset) => {
-                Date::from_civil(TimeZone::system().to_datetime(offset.to_timestamp(time).ok()?))
+                let local = TimeZone::system().to_datetime(offset.to_timestamp(time).ok()?);
+                Some(Date::from_civil(local)?.with_origin(Origin::Local))
             }
             None => Date::from_civil(time),
         }

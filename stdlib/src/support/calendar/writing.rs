@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use jiff::civil::DateTime;
 use kiwi_lang::Result;
-use kiwi_lang::value::Date;
+use kiwi_lang::value::{Date, Origin};
 
 use super::local_offset;
 use super::pieces::{ERA, HALVES, MONTHS, Piece, WEEKDAYS, name_for, pieces};
@@ -22,10 +22,12 @@ pub fn format(date: Date, format: &str) -> Result<String> {
             Piece::Field(letter @ ('f' | 'F'), count) => {
                 write_fraction(&mut out, time, letter, count)
             }
-            Piece::Field('z', count) => {
-                write_offset(&mut out, local_offset(time).0.seconds(), count)
-            }
-            Piece::Field('K', _) => {}
+            Piece::Field('z', count) => write_offset(&mut out, date, count),
+            Piece::Field('K', _) => match date.origin() {
+                Origin::Utc => out.push('Z'),
+                Origin::Local => write_offset(&mut out, date, 3),
+                Origin::Unspecified => {}
+            },
             Piece::Field(letter, count) => write_field(&mut out, time, letter, count),
         }
     }
@@ -42,7 +44,11 @@ fn write_fraction(out: &mut String, time: DateTime, letter: char, count: usize) 
     }
 }
 
-fn write_offset(out: &mut String, seconds: i32, count: usize) {
+fn write_offset(out: &mut String, date: Date, count: usize) {
+    let seconds = match date.origin() {
+        Origin::Utc => 0,
+        _ => local_offset(date.to_civil()).0.seconds(),
+    };
     let sign = if seconds < 0 { '-' } else { '+' };
     let (hours, minutes) = (seconds.abs() / 3600, seconds.abs() / 60 % 60);
     let _ = match count {
