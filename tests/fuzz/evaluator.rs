@@ -82,7 +82,6 @@ fn shrink(program: &str) -> String {
 }
 
 #[test]
-#[ignore = "the interpreter still has known faults"]
 fn the_interpreter_agrees_with_the_oracle() {
     let campaign = Campaign {
         name: "evaluator",

@@ -17,6 +17,11 @@ const FLOATS: &str = "0.5 1.0 2.0 2.5 -1.5 0.1 3.0 0.0 -0.0 1e308 5e-324 9007199
 const TEXTS: &str = r#""" "a" "b" "ab" "abcd" "é" "añb🥝c" "seven77" "eight888" "fifteen-letters"
     "sixteen--letters" "a-text-that-is-too-long-to-be-inline" "длинная-строка-не-из-ascii" WORD"#;
 
+/// Just below and above the sizes from which sums share a buffer: 128 bytes, and 32 items.
+pub const LONG_TEXTS: &str =
+    r#"("0123456789"*12) ("abc"*42+"d") ("añb🥝"*15+"c") ("xy"*70+"z"+"é")"#;
+pub const LONG_LISTS: &str = "[1..29] ([1..30]+[0]) ([1..40]+[0]+[1])";
+
 const OTHERS: &str = r#"null true false [] [1,2.0,"a"] [[1],[2]] {} {a:1} Box.new() Crate(3)"#;
 
 const INTEGERS: &[&str] = &[
@@ -142,8 +147,44 @@ const CONDITIONS: &[&str] = &[
 
 const COMPOUND_CONDITIONS: &[&str] = &["(«test» && «test»)", "(«test» or «test»)", "(!«test»)"];
 
+/// Operands that leave their expression half done. `¤` stands for the value if they do not.
+const JUMPING_OPERANDS: &[&str] = &[
+    "(«test» ? («jump») : ¤)",
+    "(case when «test»: «jump» else ¤ end)",
+    "((try «jump» when «test» finally print \"f\" end) ?? ¤)",
+];
+
+/// The same for operands that come back to it.
+const YIELDING_OPERANDS: &[&str] = &[
+    "(case when «test»: yield «int», ¤ else ¤ end)",
+    "(case «int» when 0: ¤ else yield «int», meddle(), ¤ end)",
+    "((try yield «int», «jump» when «test» catch e yield 0 finally yield 1 end) ?? ¤)",
+    "((repeat 2 do yield «int» end) ?? ¤)",
+];
+
 impl Generator<'_> {
     pub fn expression(&mut self, kind: Type, depth: u32) -> String {
+        let value = self.plain_expression(kind, depth);
+        self.perhaps_interrupted(value)
+    }
+
+    fn perhaps_interrupted(&mut self, value: String) -> String {
+        let rarity = if self.context.in_generator { 12 } else { 60 };
+        match self.one_in(rarity) {
+            true => self.interrupted(&value),
+            false => value,
+        }
+    }
+
+    pub fn interrupted(&mut self, value: &str) -> String {
+        let templates = match self.context.in_generator && !self.one_in(5) {
+            true => YIELDING_OPERANDS,
+            false => JUMPING_OPERANDS,
+        };
+        self.fill_one_of(templates, 0).replace('¤', value)
+    }
+
+    fn plain_expression(&mut self, kind: Type, depth: u32) -> String {
         if depth == 0 || self.one_in(4) {
             return match self.one_in(3) {
                 true => self.literal(kind),
@@ -179,7 +220,9 @@ impl Generator<'_> {
             Type::Integer if self.one_in(5) => self.word(EDGE_INTEGERS),
             Type::Integer => self.word("1 1 2 2 3 4 7 8 10 LIMIT"),
             Type::Float => self.word(FLOATS),
+            Type::Text if self.one_in(8) => self.word(LONG_TEXTS),
             Type::Text => self.word(TEXTS),
+            Type::List if self.one_in(8) => self.word(LONG_LISTS),
             Type::List => self.word("[0,1,2,3] [5,-5,5,2,1] [2,1,0]"),
             Type::Any if self.one_in(3) => self.word(OTHERS),
             Type::Any => {
@@ -229,7 +272,8 @@ impl Generator<'_> {
         if self.one_in(25) {
             return self.word("-1 9 1.5 null LIMIT meddle() (j=1)").into();
         }
-        self.word("0 0 1 1 2 (i&1) (j&1)+1 (gi&1)").into()
+        let index = self.word("0 0 1 1 2 (i&1) (j&1)+1 (gi&1)").into();
+        self.perhaps_interrupted(index)
     }
 
     pub fn key(&mut self) -> String {

@@ -1,6 +1,7 @@
 //! Statements aimed at what a fast interpreter is likely to get wrong.
 
-use super::{Generator, Type};
+use super::expressions::{LONG_LISTS, LONG_TEXTS};
+use super::{Context, Generator, Type};
 
 /// `¤` stands for one place that holds a string.
 const TEXT_APPENDS: &[&str] = &[
@@ -66,6 +67,52 @@ const COMPOUND_ASSIGNMENTS: &[&str] = &[
     "repeat 4 as step do\n¤ = 2.5 when step == 3 else step\nprintln [¤ * 2, ¤ < 3, ¤ // 2]\nend",
 ];
 
+/// What may follow when `¤` and `¶` hold long strings or lists that share a buffer. `…` is a short one.
+const SHARING: &[&str] = &[
+    "¶ = ¤",
+    "¤ = ¶",
+    "¤ += …",
+    "¶ += …",
+    "¶ = ¤ + …",
+    "¤ = ¤ + … + …",
+    "kept = [¤ + …, ¤ + …, ¤]",
+    "kept = [kept[0], ¤, ¶]",
+    "kept = [0, 0, 0]",
+    "¶ = ¤[1:]",
+    "¤ = extended(¤, …)",
+    "table[¤] = 1\n¤ += …\nprintln [¤ in table, ¶ in table]\ntable = {a: 1, 2: 3}",
+    "println [¤[¤.size() - 1], ¶[¶.size() - 2], ¤ == ¶]",
+    "for w, j in ¤ do\n¤ += … when j == 30\nbreak when j > 60\nend\nprintln w",
+];
+
+/// The same for lists alone, which can change in place.
+const LIST_SHARING: &[&str] = &[
+    "¤[«index»] = «int»",
+    "¶[¶.size() - 1] += 1",
+    "¤.push(«int»)",
+    "¶.pop()",
+    "¤.shift()",
+    "¶.concat(…)",
+    "¤[1:1] = …",
+];
+
+/// What a round may do to `big` while a loop walks it. `key` is the round's key.
+const MAP_CHANGES: &[&str] = &[
+    "big.remove(key)",
+    "big.remove(key + 1)",
+    "big.remove(key - 2)",
+    "big.remove(big.keys()[0] ?? 0) when big.size() > 0",
+    "big[key + 1] = «int»",
+    "big[key + 100] = found",
+    "big[\"k${key}\"] = 1",
+    "big.remove(key + 2)\nbig[key + 2] = 0",
+    "for other in big.keys() do\nbig.remove(other) when key == 3 && other != 5\nend",
+    "repeat 40 as other do\nbig[other + 200] = 1 when key == 2\nend",
+    "for other, w in big do\nbig.remove(other)\nbreak\nend",
+    "big = {} when key == 4",
+    "«jump» when key == 6",
+];
+
 /// `¤` stands for a list, hashmap or object.
 const KEY_USES: &[&str] = &[
     "places[¤] = «int»",
@@ -110,7 +157,9 @@ pub const YIELDING_CASES: &[&str] = &[
 
 impl Generator<'_> {
     pub fn hazard(&mut self, depth: u32) -> String {
-        let (kind, templates) = match self.random.u8(..6) {
+        let (kind, templates) = match self.random.u8(..8) {
+            6 => return self.shared_buffer(),
+            7 => return self.changing_map(),
             0 | 1 => (Type::Text, TEXT_APPENDS),
             2 => (Type::List, LIST_APPENDS),
             3 => (Type::Integer, COMPOUND_ASSIGNMENTS),
@@ -138,6 +187,41 @@ impl Generator<'_> {
         let small = self.literal(kind);
         format!(
             "{before}{code}\nprintln [{place}, {alias}]\nif is_large({place})\n{place} = {small}\nend"
+        )
+    }
+
+    fn shared_buffer(&mut self) -> String {
+        let (kind, long, short) = self.pick(&[
+            (Type::Text, LONG_TEXTS, r#""a" "é🥝" "0123456789" """#),
+            (Type::List, LONG_LISTS, "[7] [8,9] [1..5] []"),
+        ]);
+        let [place, alias] = [(); 2].map(|()| self.place(kind));
+        let mut code = format!("¤ = {}\n¤ += …\n¤ += …\n¶ = ¤", self.word(long));
+        for _ in 0..self.random.usize(3..8) {
+            let is_in_place = kind == Type::List && self.one_in(3);
+            code += "\n";
+            code += &self.fill_one_of(if is_in_place { LIST_SHARING } else { SHARING }, 0);
+        }
+        while code.contains('…') {
+            code = code.replacen('…', self.word(short), 1);
+        }
+        let small = self.literal(kind);
+        let code = format!("{code}\nprintln [¤, ¶, kept]\n¤ = {small}");
+        code.replace('¤', &place).replace('¶', &alias)
+    }
+
+    fn changing_map(&mut self) -> String {
+        let size = self.pick(&[7, 9, 20, 40]);
+        let context = Context {
+            in_loop: true,
+            ..self.context
+        };
+        let [first, second] = self.within(context, |this| {
+            [(); 2].map(|()| this.fill_one_of(MAP_CHANGES, 0))
+        });
+        format!(
+            "big = {{}}\nrepeat {size} as other do\nbig[other] = other * 2\nend\n\
+             for key, found in big do\nprint [key, found]\n{first}\n{second}\nend\nprintln big"
         )
     }
 

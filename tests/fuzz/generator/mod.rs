@@ -202,6 +202,13 @@ impl Generator<'_> {
             "operator" => self.word(expressions::OPERATORS).into(),
             "comparison" => self.word("== != < <= > >=").into(),
             "function" => format!("f{}", self.random.usize(..FUNCTIONS)),
+            "round's operand" => {
+                let context = Context {
+                    in_loop: true,
+                    ..self.context
+                };
+                self.within(context, |this| this.interrupted("1"))
+            }
             "jump" => self.jump(),
             "yielding case" => self.fill_one_of(hazards::YIELDING_CASES, 0),
             "block" => self.block(2, depth),

@@ -81,6 +81,8 @@ const LOOPS: &[&str] = &[
     "# = 1\nrepeat 2 as § do\n…\nend",
     "# = 0\nwhile (§ = (# += 1)) < 3 do\n…\nend",
     "# = 0\nwhile (# += 1) < (case # when 2: («jump») else 3 end) do\n…\nend",
+    "# = 0\nwhile (# += 1) < 4 && («round's operand» || true) do\n…\nend",
+    "# = 0\nwhile (# += 1) + «round's operand» * 0 < 3 do\n…\nend",
 ];
 
 const CLOSURES_FOR_LATER: &[&str] = &[

@@ -1,7 +1,7 @@
 //! Functions, methods and generators. A generator runs on a stack of its own.
 
 use std::cell::RefCell;
-use std::ptr::NonNull;
+use std::ops::Deref;
 use std::rc::Rc;
 
 use corosensei::stack::DefaultStack;
@@ -45,7 +45,20 @@ impl<const N: usize> From<[Value; N]> for Arguments {
     }
 }
 
-pub type Suspender = NonNull<Yielder<(), Value>>;
+/// Evaluates code in a frame.
+pub struct Walker<'a> {
+    pub frame: Rc<Frame>,
+    /// Only a generator's own code has one.
+    pub yielder: Option<&'a Yielder<(), Value>>,
+}
+
+impl Deref for Walker<'_> {
+    type Target = Rc<Frame>;
+
+    fn deref(&self) -> &Rc<Frame> {
+        &self.frame
+    }
+}
 
 /// Empty once it has finished, and borrowed while it runs.
 pub struct Generator(RefCell<Option<Coroutine<(), Value, Flow>>>);
@@ -70,8 +83,8 @@ impl Generator {
     }
 }
 
-impl Frame {
-    pub fn closure(self: &Rc<Self>, function: &Rc<Function>) -> Rc<Closure> {
+impl Walker<'_> {
+    pub fn closure(&self, function: &Rc<Function>) -> Rc<Closure> {
         Rc::new(Closure {
             function: function.clone(),
             survey: survey_of(function).into(),
@@ -79,7 +92,7 @@ impl Frame {
         })
     }
 
-    pub fn arguments(self: &Rc<Self>, written: &[Argument]) -> Flow<Arguments> {
+    pub fn arguments(&self, written: &[Argument]) -> Flow<Arguments> {
         let mut arguments = Arguments::default();
         for argument in written {
             match (&argument.kind, self.eval(&argument.value)?) {
@@ -131,14 +144,17 @@ impl Frame {
     }
 
     fn enter(&self, closure: &Closure, receiver: Option<Receiver>, arguments: Arguments) -> Flow {
-        let frame = Frame::of_call(&closure.survey, &closure.around, receiver);
+        let walker = Walker {
+            frame: Frame::of_call(&closure.survey, &closure.around, receiver),
+            yielder: None,
+        };
         let function = closure.function.clone();
-        frame.bind_arguments(&function, arguments)?;
+        walker.bind_arguments(&function, arguments)?;
         if closure.survey.has_yield {
             let stack = DefaultStack::new(GENERATOR_STACK).unwrap();
             let coroutine = Coroutine::with_stack(stack, move |yielder, ()| {
-                frame.suspender.set(Some(yielder.into()));
-                frame.run_body(&function)
+                let (frame, yielder) = (walker.frame, Some(yielder));
+                Walker { frame, yielder }.run_body(&function)
             });
             let generator = Rc::new(Generator(RefCell::new(Some(coroutine))));
             self.world.generators.borrow_mut().push(generator.clone());
@@ -148,7 +164,7 @@ impl Frame {
         if depth > MAX_CALL_DEPTH {
             return Err(Jump::Unjudged("its calls nest too deeply"));
         }
-        let outcome = frame.run_body(&function);
+        let outcome = walker.run_body(&function);
         self.world.depth.set(depth);
         outcome
     }
@@ -186,7 +202,7 @@ impl Frame {
             .map_or(Ok(()), |rest| self.write(&rest.name, list(positional)))
     }
 
-    fn run_body(self: &Rc<Self>, function: &Function) -> Flow {
+    fn run_body(&self, function: &Function) -> Flow {
         for parameter in &function.parameters {
             if let (Some(default), Value::Null) =
                 (&parameter.value, self.read(&parameter.variable.name)?)
@@ -198,11 +214,5 @@ impl Frame {
             Err(Jump::Return(value)) => Ok(value),
             outcome => outcome,
         }
-    }
-
-    pub fn suspend(&self, value: Value) {
-        let suspender = self.suspender.get().expect("only a generator suspends");
-        // SAFETY: a frame's own code runs only inside the coroutine that this yielder belongs to.
-        unsafe { suspender.as_ref() }.suspend(value);
     }
 }

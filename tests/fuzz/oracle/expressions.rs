@@ -1,11 +1,9 @@
 //! Expressions, and the places that can be assigned.
 
-use std::rc::Rc;
-
 use kiwi_lang::syntax::ast::{AssignOp, Expr, ExprKind, LogicalOp, Name, Slice, UnaryOp};
 
+use super::calls::Walker;
 use super::operators::unary;
-use super::scopes::Frame;
 use super::value::{Map, Value, check_size, deeper, float_text, list, text};
 use super::{Flow, Jump, fail};
 
@@ -25,12 +23,12 @@ fn settles(op: LogicalOp, left: &Value) -> bool {
     }
 }
 
-impl Frame {
-    pub fn eval_all(self: &Rc<Self>, exprs: &[Expr]) -> Flow<Vec<Value>> {
+impl Walker<'_> {
+    pub fn eval_all(&self, exprs: &[Expr]) -> Flow<Vec<Value>> {
         exprs.iter().map(|expr| self.eval(expr)).collect()
     }
 
-    pub fn eval(self: &Rc<Self>, expr: &Expr) -> Flow {
+    pub fn eval(&self, expr: &Expr) -> Flow {
         self.world.step()?;
         match &expr.kind {
             ExprKind::Null => Ok(Value::Null),
@@ -117,7 +115,7 @@ impl Frame {
         Ok(Value::Object(receiver.object.clone()))
     }
 
-    fn place(self: &Rc<Self>, target: &Expr) -> Flow<Place> {
+    fn place(&self, target: &Expr) -> Flow<Place> {
         Ok(match (&target.kind, &self.receiver) {
             (ExprKind::Variable(variable), _) => Place::Variable(variable.name.clone()),
             (ExprKind::Field(name), _) => Place::Member(self.this()?, name.clone()),
@@ -164,7 +162,7 @@ impl Frame {
         }
     }
 
-    fn assign(self: &Rc<Self>, op: AssignOp, target: &Expr, value: &Expr) -> Flow {
+    fn assign(&self, op: AssignOp, target: &Expr, value: &Expr) -> Flow {
         let (place, stored) = match (op, &target.kind) {
             (_, ExprKind::Slice(slice)) => {
                 let (target, parts) = self.slice_parts(slice)?;
@@ -193,7 +191,7 @@ impl Frame {
         Ok(value_of_assignment(&place, stored))
     }
 
-    fn slice_parts(self: &Rc<Self>, slice: &Slice) -> Flow<(Value, Vec<Option<Value>>)> {
+    fn slice_parts(&self, slice: &Slice) -> Flow<(Value, Vec<Option<Value>>)> {
         let target = self.eval(&slice.target)?;
         let parts = slice
             .parts

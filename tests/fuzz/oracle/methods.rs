@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::calls::Arguments;
-use super::scopes::Frame;
+use super::calls::Walker;
 use super::value::Value::{self, Bool, Float, Int, List, Null, Text};
 use super::value::{Map, check_size, list, text};
 use super::{Flow, Jump, fail};
@@ -25,7 +25,7 @@ pub fn call_native(name: &str, arguments: &[Value]) -> Flow {
     }
 }
 
-impl Frame {
+impl Walker<'_> {
     pub fn call_method(&self, receiver: &Value, name: &str, arguments: Arguments) -> Flow {
         match receiver {
             Value::Struct(_) if name == "new" => return self.call(receiver, arguments),

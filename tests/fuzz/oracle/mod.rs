@@ -19,7 +19,7 @@ use std::rc::{Rc, Weak};
 
 use kiwi_lang::syntax::ast::{Expr, ExprKind, Name};
 
-use calls::Generator;
+use calls::{Generator, Walker};
 use scopes::Frame;
 use value::Value;
 
@@ -68,7 +68,10 @@ pub fn run(program: &[Expr]) -> Result<(String, Option<String>), &'static str> {
         file_variables: survey::file_variables(program),
         ..World::default()
     });
-    let file = Frame::of_file(&world, program);
+    let file = Walker {
+        frame: Frame::of_file(&world, program),
+        yielder: None,
+    };
     let is_hoisted = |statement: &&Expr| matches!(statement.kind, ExprKind::Function(_));
     let (functions, others): (Vec<_>, Vec<_>) = program.iter().partition(is_hoisted);
     let outcome = functions

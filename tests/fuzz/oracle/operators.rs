@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use kiwi_lang::syntax::ast::{BinaryOp, UnaryOp};
 
-use super::scopes::Frame;
+use super::calls::Walker;
 use super::value::Value::{self, Bool, Float, Int, List, Text};
 use super::value::{check_size, list, text};
 use super::{Flow, fail};
@@ -32,7 +32,7 @@ fn bits(value: &Value) -> Flow<i64> {
     }
 }
 
-impl Frame {
+impl Walker<'_> {
     pub fn binary(&self, op: BinaryOp, left: &Value, right: &Value) -> Flow {
         use BinaryOp::*;
         if let Value::Object(object) = left

@@ -1,12 +1,12 @@
 //! Frames, and the way from a name to its variable.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use kiwi_lang::syntax::ast::{Expr, Function, Name};
 
-use super::calls::{Receiver, Suspender};
+use super::calls::Receiver;
 use super::survey::{Binder, Survey};
 use super::value::Value;
 use super::{Flow, Jump, World, fail};
@@ -27,7 +27,6 @@ pub struct Frame {
     /// The `for`, `as` and `catch` names of the blocks that are running.
     block_names: RefCell<Vec<Name>>,
     pub receiver: Option<Receiver>,
-    pub suspender: Cell<Option<Suspender>>,
 }
 
 /// The place where a function was made.
@@ -90,7 +89,6 @@ impl Frame {
             loops: RefCell::default(),
             block_names: RefCell::default(),
             receiver,
-            suspender: Cell::new(None),
         })
     }
 

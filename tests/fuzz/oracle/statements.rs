@@ -1,10 +1,8 @@
 //! Control flow and declarations.
 
-use std::rc::Rc;
-
 use kiwi_lang::syntax::ast::{self, BinaryOp, Case, Expr, ExprKind, For, Repeat, Try};
 
-use super::scopes::Frame;
+use super::calls::Walker;
 use super::survey::loop_names;
 use super::value::{Map, Struct, Value, text};
 use super::{Flow, Jump, fail};
@@ -12,21 +10,21 @@ use super::{Flow, Jump, fail};
 /// Gives the values for a loop's names in the round of this number, or None after the last round.
 type Rounds<'a> = Box<dyn FnMut(usize) -> Flow<Option<[Value; 2]>> + 'a>;
 
-impl Frame {
-    pub fn block(self: &Rc<Self>, statements: &[Expr]) -> Flow {
+impl Walker<'_> {
+    pub fn block(&self, statements: &[Expr]) -> Flow {
         statements
             .iter()
             .try_fold(Value::Null, |_, statement| self.eval(statement))
     }
 
-    fn operand(self: &Rc<Self>, operand: &Option<Box<Expr>>) -> Flow {
+    fn operand(&self, operand: &Option<Box<Expr>>) -> Flow {
         operand
             .as_ref()
             .map_or(Ok(Value::Null), |operand| self.eval(operand))
     }
 
     /// The statements that have no value.
-    pub fn execute(self: &Rc<Self>, statement: &Expr) -> Flow<()> {
+    pub fn execute(&self, statement: &Expr) -> Flow<()> {
         match &statement.kind {
             ExprKind::While(test, body) => {
                 let rounds = |_| Ok(self.eval(test)?.is_truthy().then(Default::default));
@@ -41,8 +39,10 @@ impl Frame {
             ExprKind::Do(body) => _ = self.block(body)?,
             ExprKind::Try(attempt) => self.attempt(attempt)?,
             ExprKind::Return(operand) => return Err(Jump::Return(self.operand(operand)?)),
-            ExprKind::Yield(_) if self.suspender.get().is_none() => return fail("Runtime"),
-            ExprKind::Yield(operand) => self.suspend(self.operand(operand)?),
+            ExprKind::Yield(operand) => match self.yielder {
+                Some(yielder) => yielder.suspend(self.operand(operand)?),
+                None => return fail("Runtime"),
+            },
             ExprKind::Throw(operand) => return Err(self.error_from(self.operand(operand)?)?),
             ExprKind::Break if self.is_in_loop() => return Err(Jump::Break),
             ExprKind::Next if self.is_in_loop() => return Err(Jump::Next),
@@ -88,7 +88,7 @@ impl Frame {
         Ok(())
     }
 
-    fn run_loop(self: &Rc<Self>, statement: &Expr, body: &[Expr], mut rounds: Rounds) -> Flow<()> {
+    fn run_loop(&self, statement: &Expr, body: &[Expr], mut rounds: Rounds) -> Flow<()> {
         let names = Vec::from_iter(
             loop_names(statement)
                 .iter()
@@ -123,7 +123,7 @@ impl Frame {
         })
     }
 
-    fn rounds_of_for(self: &Rc<Self>, each: &For) -> Flow<Rounds<'static>> {
+    fn rounds_of_for(&self, each: &For) -> Flow<Rounds<'static>> {
         let source = self.eval(&each.iterable)?;
         let entries = match &source {
             Value::Map(map) => map.entries(),
@@ -149,7 +149,7 @@ impl Frame {
         }))
     }
 
-    fn rounds_of_repeat(self: &Rc<Self>, repeat: &Repeat) -> Flow<Rounds<'static>> {
+    fn rounds_of_repeat(&self, repeat: &Repeat) -> Flow<Rounds<'static>> {
         let Some(count) = self.eval(&repeat.count)?.number() else {
             return fail("Conversion");
         };
@@ -159,7 +159,7 @@ impl Frame {
         }))
     }
 
-    pub fn choose(self: &Rc<Self>, case: &Case) -> Flow {
+    pub fn choose(&self, case: &Case) -> Flow {
         let subject = case
             .subject
             .as_ref()
@@ -180,7 +180,7 @@ impl Frame {
         })
     }
 
-    fn fits(self: &Rc<Self>, subject: Option<&Value>, test: &Expr) -> Flow<bool> {
+    fn fits(&self, subject: Option<&Value>, test: &Expr) -> Flow<bool> {
         let Some(subject) = subject else {
             return Ok(self.eval(test)?.is_truthy());
         };
@@ -193,7 +193,7 @@ impl Frame {
         }
     }
 
-    fn attempt(self: &Rc<Self>, attempt: &Try) -> Flow<()> {
+    fn attempt(&self, attempt: &Try) -> Flow<()> {
         let outcome = match self.block(&attempt.body) {
             Err(Jump::Error(..)) if attempt.catch.is_empty() => Ok(Value::Null),
             Err(Jump::Error(kind, message)) => self.catch(attempt, text(kind), text(message)),
@@ -205,7 +205,7 @@ impl Frame {
         outcome.map(drop)
     }
 
-    fn catch(self: &Rc<Self>, attempt: &Try, kind: Value, message: Value) -> Flow {
+    fn catch(&self, attempt: &Try, kind: Value, message: Value) -> Flow {
         match &attempt.catch_names[..] {
             [whole] => {
                 let error = Map::default();
@@ -234,7 +234,7 @@ impl Frame {
         Ok(Jump::Error(entry("error", "Error")?, entry("message", "")?))
     }
 
-    fn define_struct(self: &Rc<Self>, defined: &ast::Struct) -> Flow<()> {
+    fn define_struct(&self, defined: &ast::Struct) -> Flow<()> {
         let base = match defined.base.as_ref().map(|base| self.read(&base.name)) {
             None => None,
             Some(Ok(Value::Struct(base))) => Some(base),
