@@ -29,7 +29,10 @@ pub fn run(options: Options) -> u8 {
         (_, Some(path)) => read(&interp, &path),
         _ => read_standard_input(),
     };
-    let outcome = source.and_then(|source| run_to_end(&mut interp, &source));
+    let outcome = source.and_then(|source| {
+        run_to_end(&mut interp, &source)?;
+        mention_unrun_cases(&mut interp, &source.name)
+    });
     let status = crate::status::conclude(&mut interp, outcome);
     // The process is about to end, which frees a large heap far faster.
     std::mem::forget(interp);
@@ -40,6 +43,16 @@ pub fn run(options: Options) -> u8 {
 pub fn run_to_end(interp: &mut Interp, source: &Rc<Source>) -> Result<()> {
     interp.run_main(source)?;
     kiwi_stdlib::finish_tasks(interp)
+}
+
+fn mention_unrun_cases(interp: &mut Interp, name: &str) -> Result<()> {
+    if name.ends_with(".bench.kiwi") && kiwi_stdlib::packages::bench::has_unrun_cases(interp) {
+        let hint = format!(
+            "hint: its cases did not run: use `kiwi --bench {name}`, or end it with `bench::run_all()`\n"
+        );
+        interp.write(Stream::Err, &hint)?;
+    }
+    Ok(())
 }
 
 fn with_extension(path: &Path) -> PathBuf {

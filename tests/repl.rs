@@ -273,3 +273,50 @@ mod terminal {
         terminal.press("while 12", "\x1b[35mwhile\x1b[0m \x1b[33m12");
     }
 }
+
+#[test]
+fn timed_code_reads_the_variables_and_leaves_them_alone() {
+    let (printed, errors) = transcript(
+        "n = 20, text = 'a'\n.time n = n + 1\n.time n += 1, throw 'grew' when n > 21\n\
+         .compare text += 'x' vs text = text + 'x'\n.time n, text = text, n\n[n, text]\n",
+    );
+    assert_eq!(errors, "");
+    assert_eq!(printed.matches(" a call").count(), 3);
+    assert!(printed.ends_with("=> [20, \"a\"]"), "{printed}");
+}
+
+#[test]
+fn slips_at_the_prompt_are_named() {
+    let slips = [
+        (".time with do 1 end", "creation of a lambda"),
+        ("fn g() yield 1 end\n.time g()", "creation of a generator"),
+        (".compare 1, 2", "not a comma"),
+        (".time nosuch(3)", "│ nosuch(3)"),
+        (".help .time", ".time EXPR\n  Measure"),
+        (
+            "package geo fn area(r) r end end\n.help geo",
+            "geo\n  geo::area(r)",
+        ),
+        ("bench::register('a', do () => 1, 50, 3)", "go to `run_all`"),
+        ("bench::run_all()", "nothing to run"),
+        (
+            "bench::register('a', do () => 1)\nbench::run_all(2, 0)",
+            "=> [a: median",
+        ),
+    ];
+    for (input, expected) in slips {
+        let (printed, errors) = transcript(format!("{input}\n"));
+        assert!(
+            printed.contains(expected) || errors.contains(expected),
+            "{input}: {printed}{errors}"
+        );
+    }
+}
+
+#[test]
+fn a_long_entry_ends_at_its_last_line() {
+    let items = "[1, \"]\"],\n".repeat(2_500);
+    let statements = "if n > 0 n += [1].map(do (x) => x)[0] end\n".repeat(1_000);
+    let input = format!("xs = [\n{items}0].size()\nfn f(n)\n{statements}n\nend\nf(1)\n");
+    assert_eq!(transcript(input), ("=> 2501\n=> 1001".into(), "".into()));
+}

@@ -13,6 +13,9 @@ use rustyline::{Context, Helper};
 
 use super::{colour, completion, screen, signature};
 
+/// A longer line gets no colour or hint, which would redraw all of it for each character pasted.
+const LONG_LINE: usize = 500;
+
 pub struct Assistant<'a> {
     interp: &'a RefCell<Interp>,
     has_colour: bool,
@@ -74,6 +77,9 @@ impl Hinter for Assistant<'_> {
     type Hint = Note;
 
     fn hint(&self, line: &str, cursor: usize, _: &Context) -> Option<Note> {
+        if line.len() > LONG_LINE {
+            return None;
+        }
         let entry = format!("{}{}", self.earlier, &line[..cursor]);
         let shown = signature::of_open_call(&mut self.interp.borrow_mut(), &entry)?;
         Some(Note(format!("   # {shown}")))
@@ -82,7 +88,7 @@ impl Hinter for Assistant<'_> {
 
 impl Highlighter for Assistant<'_> {
     fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
-        if self.has_colour {
+        if self.has_colour && line.len() <= LONG_LINE {
             colour::paint(&self.earlier, line).into()
         } else {
             line.into()
@@ -98,7 +104,7 @@ impl Highlighter for Assistant<'_> {
         }
     }
 
-    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
-        self.has_colour && kind != CmdKind::MoveCursor
+    fn highlight_char(&self, line: &str, _: usize, kind: CmdKind) -> bool {
+        self.has_colour && line.len() <= LONG_LINE && kind != CmdKind::MoveCursor
     }
 }

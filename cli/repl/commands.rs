@@ -11,6 +11,8 @@ pub struct Command {
     pub name: &'static str,
     pub argument: &'static str,
     pub summary: &'static str,
+    /// What `.help` adds when asked about this command alone.
+    pub details: &'static str,
     pub run: fn(&mut Session, &str) -> Result<()>,
 }
 
@@ -19,30 +21,35 @@ pub static COMMANDS: &[Command] = &[
         name: "time",
         argument: "EXPR",
         summary: "Measure an expression",
+        details: "It is called many times, with its output muted. It sees the prompt's variables, and what it assigns to them is not kept.",
         run: time,
     },
     Command {
         name: "compare",
         argument: "A vs B",
         summary: "Find which expression is faster",
+        details: "Two or more expressions, with `vs` between them, are measured in turns as by `.time`.",
         run: compare,
     },
     Command {
         name: "profile",
         argument: "EXPR",
         summary: "Show where an expression spends its time",
+        details: "It runs under the profiler, which lists the functions that took longest.",
         run: profile,
     },
     Command {
         name: "help",
         argument: "[NAME]",
         summary: "Describe a function, method, package or type",
+        details: "Without a name, it lists the commands and packages.",
         run: show_help,
     },
     Command {
         name: "exit",
         argument: "",
         summary: "Leave, as Ctrl-D does",
+        details: "Tasks that are waiting run first. `exit 3` leaves with that status.",
         run: |_, _| Err(Error::new(Kind::Exit(0), "")),
     },
 ];
@@ -76,6 +83,12 @@ fn usage_error(message: String) -> Error {
 fn show_help(session: &mut Session, name: &str) -> Result<()> {
     let text = match name {
         "" => help::overview(),
+        _ if let Some(command) = COMMANDS
+            .iter()
+            .find(|it| name.strip_prefix('.') == Some(it.name)) =>
+        {
+            help::of_command(command)
+        }
         _ => help::topic(&mut session.interp.borrow_mut(), name)?,
     };
     session.screen.say(Stream::Out, &text)
@@ -106,6 +119,15 @@ fn profile(session: &mut Session, code: &str) -> Result<()> {
 
 fn compare(session: &mut Session, code: &str) -> Result<()> {
     let mut sides = split_at_vs(code);
+    if sides.len() == 1
+        && tokenize(code)
+            .iter()
+            .any(|token| token.kind == TokenKind::Comma)
+    {
+        return Err(usage_error(
+            "write `vs` between the expressions, not a comma: `.compare A vs B`".into(),
+        ));
+    }
     sides.resize(sides.len().max(2), "");
     let labelled = |side: &str| {
         let label = side.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -4,7 +4,7 @@ use kiwi_lang::{Error, Interp, Kind, Result};
 use kiwi_stdlib::manual::{self, Entry, Section};
 use kiwi_suite::LIBRARY;
 
-use super::commands::COMMANDS;
+use super::commands::{COMMANDS, Command};
 use super::signature;
 
 const WIDTH: usize = 80;
@@ -23,6 +23,29 @@ pub fn overview() -> String {
             .collect::<Vec<_>>()
             .join(", "),
     )
+}
+
+pub fn of_command(command: &Command) -> String {
+    let description = format!("{}. {}", command.summary, command.details);
+    let usage = format!(".{} {}", command.name, command.argument);
+    format!("{}\n{}", usage.trim_end(), paragraph(&description))
+}
+
+/// What the session has declared in a package, a line for each. None if that is nothing.
+fn own_package(interp: &mut Interp, package: &str) -> Option<String> {
+    let prefix = format!("{package}::");
+    let mut names = interp.global_names();
+    names.retain(|name| name.starts_with(&prefix) && LIBRARY.function(name).is_none());
+    names.sort();
+    let line = |name: &str| {
+        let is_function = interp.global(name).is_some_and(|value| value.is_function());
+        let shown = is_function
+            .then(|| signature::of_callee(interp, name))
+            .flatten();
+        format!("  {}\n", shown.as_deref().unwrap_or(name))
+    };
+    let lines: String = names.iter().map(|name| &**name).map(line).collect();
+    (!lines.is_empty()).then(|| format!("{package}\n{lines}"))
 }
 
 /// Help on a function, method, package, struct or type.
@@ -49,6 +72,7 @@ pub fn topic(interp: &mut Interp, name: &str) -> Result<String> {
         [entry.native.name, &entry.full_name(), &as_method].contains(&name)
     };
     let mut parts: Vec<_> = sections.iter().filter(is_about).map(list_section).collect();
+    parts.extend(own_package(interp, name));
     if parts.is_empty() {
         parts.extend(entries().filter(names_entry).map(describe_entry));
     }

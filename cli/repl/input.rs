@@ -13,6 +13,7 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::assistant::Assistant;
+use super::entry::Entry;
 use super::screen::Screen;
 
 const HISTORY_ENTRIES: usize = 5_000;
@@ -51,14 +52,18 @@ impl<'a> Input<'a> {
     }
 
     /// The next line of an entry, of which `earlier` has been read.
-    pub fn read(&mut self, earlier: &str) -> Result<Line> {
-        let prompt = if earlier.is_empty() { ">> " } else { ".. " };
+    pub fn read(&mut self, earlier: &Entry) -> Result<Line> {
+        let prompt = if earlier.text.is_empty() {
+            ">> "
+        } else {
+            ".. "
+        };
         let Some(editor) = &mut self.editor else {
             return self.read_plain(prompt);
         };
         self.screen.say(Stream::Out, "")?;
         if let Some(assistant) = editor.helper_mut() {
-            assistant.earlier = earlier.into();
+            assistant.earlier = earlier.context().into();
         }
         match editor.readline(prompt) {
             Ok(line) => Ok(Line::Text(line)),

@@ -5,20 +5,23 @@ mod colour;
 mod commands;
 mod completion;
 mod echo;
+mod entry;
 mod help;
 mod input;
 mod screen;
 mod signature;
+mod subject;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use kiwi_lang::host::Stream;
 use kiwi_lang::source::Source;
-use kiwi_lang::{Error, Interp, Kind, Result, Value, interrupt, syntax};
+use kiwi_lang::{Error, Interp, Kind, Result, Value, interrupt};
 use kiwi_suite::LIBRARY;
 
 use commands::Command;
+use entry::Entry;
 use input::{Input, Line};
 use screen::Screen;
 
@@ -55,27 +58,23 @@ pub fn run(arguments: Vec<String>) -> Result<()> {
 
 /// Reads lines until they make a whole entry. None at the end of input.
 fn read_entry(input: &mut Input) -> Result<Option<String>> {
-    let mut entry = String::new();
+    let mut entry = Entry::default();
     loop {
         match input.read(&entry)? {
-            Line::Cancelled => entry.clear(),
-            Line::End if entry.is_empty() => return Ok(None),
+            Line::Cancelled => entry = Entry::default(),
+            Line::End if entry.text.is_empty() => return Ok(None),
             // Running what there is shows why it is unfinished.
             Line::End => break,
-            Line::Text(line) if entry.is_empty() && line.trim().is_empty() => {}
+            Line::Text(line) if entry.text.is_empty() && line.trim().is_empty() => {}
             Line::Text(line) => {
-                let continued = line.strip_suffix('\\');
-                entry.extend([continued.unwrap_or(&line), "\n"]);
-                let code = Command::split(&entry).map_or(&*entry, |(_, argument)| argument);
-                let is_help = entry.trim_start().starts_with(".help");
-                if continued.is_none() && (is_help || !syntax::is_unfinished(code)) {
+                if entry.push(&line) {
                     break;
                 }
             }
         }
     }
-    input.remember(entry.trim_end())?;
-    Ok(Some(entry))
+    input.remember(entry.text.trim_end())?;
+    Ok(Some(entry.text))
 }
 
 struct Session<'a> {
@@ -114,11 +113,7 @@ impl Session<'_> {
     /// A lambda whose body is the code.
     fn enclose(&mut self, code: &str) -> Result<Value> {
         self.entries += 1;
-        // Parsed alone first, so that a syntax error shows only what was typed.
-        syntax::parse(&self.source(code))?;
-        self.interp
-            .borrow_mut()
-            .eval(&self.source(&format!("do () {code}\nend")))
+        subject::lambda(&mut self.interp.borrow_mut(), &self.source(code))
     }
 
     /// Shows an error, or passes it on if it ends the session.

@@ -1,5 +1,8 @@
-//! A recorder of fixed size for any number of timings. It takes and gives milliseconds.
+//! A recorder of bounded size for any number of timings. It takes and gives milliseconds.
+//!
+//! Its slots are HdrHistogram's, but only the occupied ones are stored: all of them take 260 kB.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use base64::Engine;
@@ -16,9 +19,16 @@ const MAX_CORRECTIONS: u64 = 100_000_000;
 /// The weight of the newest timing in the moving average.
 const EWMA_WEIGHT: f64 = 0.1;
 
+type Dense = hdrhistogram::Histogram<u64>;
+
 #[derive(Clone)]
 pub struct Histogram {
-    counts: hdrhistogram::Histogram<u64>,
+    /// By the least value of each slot, in nanoseconds.
+    counts: BTreeMap<u64, u64>,
+    total: u64,
+    /// The least difference that it tells, and the most that it takes, in nanoseconds.
+    range: [u64; 2],
+    digits: u8,
     ewma: Option<f64>,
     last_delta: Option<Instant>,
 }
@@ -69,26 +79,47 @@ impl Histogram {
                 "max must be from 0.000002 to {LARGEST_MAX} ms, not {max}"
             ));
         }
-        let counts = hdrhistogram::Histogram::new_with_max(to_nanos(max), digits as u8);
-        Ok(Self::holding(counts.map_err(|error| error.to_string())?))
+        Ok(Self::empty([1, to_nanos(max)], digits as u8))
     }
 
-    fn holding(counts: hdrhistogram::Histogram<u64>) -> Self {
+    fn empty(range: [u64; 2], digits: u8) -> Self {
         Self {
-            counts,
+            counts: BTreeMap::new(),
+            total: 0,
+            range,
+            digits,
             ewma: None,
             last_delta: None,
         }
     }
 
+    /// The least value of the slot that holds `nanos`, and its width.
+    fn slot_of(&self, nanos: u64) -> (u64, u64) {
+        let kept_bits = (2 * 10_u64.pow(self.digits.into()))
+            .next_power_of_two()
+            .ilog2();
+        let bits = u64::BITS - nanos.leading_zeros();
+        let dropped_bits = bits.saturating_sub(kept_bits).max(self.range[0].ilog2());
+        (nanos >> dropped_bits << dropped_bits, 1 << dropped_bits)
+    }
+
+    fn count_in(&mut self, nanos: u64, count: u64) {
+        // A count that stops at the total's limit keeps every sum of counts in range.
+        let count = count.min(i64::MAX as u64 - self.total);
+        if count > 0 {
+            *self.counts.entry(self.slot_of(nanos).0).or_default() += count;
+            self.total += count;
+        }
+    }
+
     pub fn record(&mut self, ms: f64) -> Result<(), String> {
-        let max = to_ms(self.counts.high());
+        let max = to_ms(self.range[1]);
         if !(0.0..=max).contains(&ms) {
             return Err(format!(
                 "{ms} ms is outside the histogram's range of 0 to {max} ms"
             ));
         }
-        self.counts.saturating_record(to_nanos(ms));
+        self.count_in(to_nanos(ms), 1);
         self.ewma = Some(
             self.ewma
                 .map_or(ms, |average| average + EWMA_WEIGHT * (ms - average)),
@@ -115,22 +146,26 @@ impl Histogram {
             ));
         }
         self.record(ms)?;
-        for missed in 1..nanos / step {
-            self.counts.saturating_record(nanos - missed * step);
+        let mut missed = nanos.saturating_sub(step);
+        while missed >= step {
+            let in_slot = (missed - self.slot_of(missed).0.max(step)) / step + 1;
+            self.count_in(missed, in_slot);
+            missed -= in_slot * step;
         }
         Ok(())
     }
 
     pub fn count(&self) -> u64 {
-        self.counts.len()
+        self.total
     }
 
     /// The middle of each occupied slot with its count; `None` if the histogram is empty.
     pub fn distribution(&self) -> Option<Distribution> {
-        let slots = self.counts.iter_recorded().map(|slot| {
-            let middle = self.counts.median_equivalent(slot.value_iterated_to());
-            (to_ms(middle), slot.count_at_value())
-        });
+        let middle = |least| to_ms(least + self.slot_of(least).1 / 2);
+        let slots = self
+            .counts
+            .iter()
+            .map(|(&least, &count)| (middle(least), count));
         Distribution::from_counts(slots.collect())
     }
 
@@ -151,7 +186,8 @@ impl Histogram {
         let share = if ms < 0.0 {
             0.0
         } else {
-            self.counts.quantile_below(to_nanos(ms))
+            let below = self.counts.range(..=to_nanos(ms)).map(|(_, count)| count);
+            below.sum::<u64>() as f64 / self.total as f64
         };
         (self.count() > 0).then_some(share)
     }
@@ -218,28 +254,42 @@ impl Histogram {
         {
             return Err("the histograms hold too many timings to add".into());
         }
-        let outcome = self.counts.add(&other.counts);
-        outcome.map_err(|_| "the other histogram holds timings beyond this one's max".into())
+        if other.counts.keys().next_back() > Some(&self.range[1]) {
+            return Err("the other histogram holds timings beyond this one's max".into());
+        }
+        for (&nanos, &count) in &other.counts {
+            self.count_in(nanos, count);
+        }
+        Ok(())
     }
 
     pub fn subtract(&mut self, other: &Self) -> Result<(), String> {
-        // The library stops halfway on an error, so work on a copy.
         let mut remaining = self.counts.clone();
-        let outcome = remaining.subtract(&other.counts);
-        outcome.map_err(|_| "the other histogram holds timings that this one does not")?;
-        self.counts = remaining;
+        for (&nanos, &count) in &other.counts {
+            let held = remaining.entry(self.slot_of(nanos).0).or_default();
+            *held = held
+                .checked_sub(count)
+                .ok_or("the other histogram holds timings that this one does not")?;
+        }
+        remaining.retain(|_, count| *count > 0);
+        (self.counts, self.total) = (remaining, self.total - other.total);
         Ok(())
     }
 
     pub fn reset(&mut self) {
-        self.counts.reset();
+        (self.counts, self.total) = (BTreeMap::new(), 0);
         (self.ewma, self.last_delta) = (None, None);
     }
 
     /// HdrHistogram's compressed V2 form in Base64, with values in nanoseconds.
     pub fn export(&self) -> Result<String, String> {
+        let whole = Dense::new_with_bounds(self.range[0], self.range[1], self.digits);
+        let mut whole = whole.map_err(|error| error.to_string())?;
+        for (&nanos, &count) in &self.counts {
+            whole.saturating_record_n(nanos, count);
+        }
         let mut bytes = Vec::new();
-        let written = V2DeflateSerializer::new().serialize(&self.counts, &mut bytes);
+        let written = V2DeflateSerializer::new().serialize(&whole, &mut bytes);
         written.map_err(|error| error.to_string())?;
         Ok(BASE64_STANDARD.encode(bytes))
     }
@@ -249,10 +299,13 @@ impl Histogram {
         let bytes = BASE64_STANDARD
             .decode(text.trim())
             .map_err(|error| refusal(error.to_string()))?;
-        let counts = Deserializer::new().deserialize(&mut bytes.as_slice());
-        Ok(Self::holding(
-            counts.map_err(|error| refusal(error.to_string()))?,
-        ))
+        let whole = Deserializer::new().deserialize(&mut bytes.as_slice());
+        let whole: Dense = whole.map_err(|error| refusal(error.to_string()))?;
+        let mut histogram = Self::empty([whole.low(), whole.high()], whole.sigfig());
+        for slot in whole.iter_recorded() {
+            histogram.count_in(slot.value_iterated_to(), slot.count_at_value());
+        }
+        Ok(histogram)
     }
 }
 
@@ -280,6 +333,26 @@ mod tests {
         for spacing in [Spacing::Linear, Spacing::Log, Spacing::Percentile] {
             let buckets = one_to_hundred().buckets(spacing, 7);
             assert_eq!(buckets.iter().map(|bucket| bucket.count).sum::<u64>(), 100);
+        }
+    }
+
+    #[test]
+    fn slots_and_corrections_are_those_of_hdr_histogram() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (low, digits) in [(1, 1), (1, 3), (1, 5), (1000, 2)] {
+            let mut ours = Histogram::empty([low, 1 << 40], digits);
+            let mut theirs = Dense::new_with_bounds(low, 1 << 40, digits).unwrap();
+            for _ in 0..200 {
+                let nanos = random.u64(1..1 << 40) >> random.u32(..40);
+                let step = nanos / random.u64(1..300) + 1;
+                ours.record_corrected(to_ms(nanos), to_ms(step)).unwrap();
+                theirs.record_correct(nanos, step).unwrap();
+            }
+            let slots = theirs.iter_recorded().map(|slot| {
+                let middle = theirs.median_equivalent(slot.value_iterated_to());
+                (to_ms(middle), slot.count_at_value())
+            });
+            assert_eq!(ours.distribution().unwrap().steps(), Vec::from_iter(slots));
         }
     }
 

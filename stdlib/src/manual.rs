@@ -57,6 +57,7 @@ fn describe_parameter(parameter: &Parameter) -> String {
         format!(": {type_name}")
     };
     match parameter.presence {
+        _ if *name == "unnamed" => "*".into(),
         Presence::Rest => format!("*{name}"),
         _ if !default.is_empty() => format!("{name}{hint} = {default}"),
         Presence::Optional => format!("{name}?{hint}"),

@@ -158,6 +158,8 @@ pub enum Event {
     Offered {
         side: Side,
         names: Vec<String>,
+        /// The tags of those cases.
+        stages: Vec<String>,
         by_run_all: bool,
     },
     /// A case that was measured alone, failed or was skipped. Later passes may follow.

@@ -128,3 +128,34 @@ fn ctrl_c_prints_what_has_finished() {
         .prints("Summary")
         .prints("\ndone  ");
 }
+
+#[test]
+fn a_body_that_uses_up_its_list_is_told_of_input() {
+    let script = |options: &str| {
+        run_script(&format!(
+            "fn suite()\n  calls = 0\n  xs = math::random_set(0, 1000000, 100000)\n  \
+             bench::register('sort', do (list_to_sort = xs) calls += 1, list_to_sort.sort() end{options})\n  \
+             bench::run_all(5, 3)\n  println \"${{calls}} calls\"\nend\nsuite()"
+        ))
+    };
+    script("")
+        .exits(0)
+        .prints("8 calls")
+        .warns("afresh with `input`");
+    assert_eq!(script(", input: do () => xs.clone()").exits(0).err, "");
+}
+
+#[test]
+fn cases_that_never_run_and_unknown_stages_are_mentioned() {
+    let project = Project::with(&[(
+        "a.bench.kiwi",
+        "bench::register('a', do () => 1, stages: 'e2e')",
+    )]);
+    project
+        .kiwi("a.bench.kiwi")
+        .exits(0)
+        .warns("kiwi --bench a.bench.kiwi");
+    project
+        .kiwi("--bench --quick --stage nosuch")
+        .warns("no case has the stage `nosuch`; the stages are: e2e");
+}

@@ -27,6 +27,7 @@ pub use lists::{compare_by_name, compare_timings};
 pub use loads::{Evidence, Judged};
 pub use machine::{Machine, ThisMachine, Usage, clock_cost};
 pub use meter::Meter;
+pub use series::is_first_call_slow;
 
 use crate::record::{CaseResult, Gate};
 use crate::steps::Steps;

@@ -38,6 +38,15 @@ const FIRST_SAMPLED_DRAW: u64 = 1 << 16;
 /// Identical code at other addresses differs steadily by 1-2%, so it is moved this often.
 pub(super) const ROUNDS_PER_LAYOUT: usize = 16;
 
+/// Judges a first call, which had `faults` page faults, by a `later` one that also built its code (ns).
+pub fn is_first_call_slow(first: f64, later: f64, faults: u64, uses_up_its_data: bool) -> bool {
+    let excuse = match uses_up_its_data {
+        true => 0.0,
+        false => COLD_START + (faults as f64 * PAGE_FAULT).min(COSTLY_RUN),
+    };
+    first > SLOW_FIRST_CALL * later + excuse
+}
+
 /// A workload on a machine, with the randomness that keeps order and layout from biasing it.
 pub(super) struct Bench<'a, W> {
     work: &'a mut W,
@@ -119,11 +128,8 @@ impl<'a, W: Workload> Bench<'a, W> {
         // The first call also built its code and touched new pages, which is no fault of the body.
         self.work.release_code();
         let cold = self.read_one(side, 0, false)?.time;
-        let excuse = match self.work.uses_up_its_data(side) {
-            true => 0.0,
-            false => COLD_START + (faults as f64 * PAGE_FAULT).min(COSTLY_RUN),
-        };
-        series.first_call_slow = first > SLOW_FIRST_CALL * cold + excuse;
+        series.first_call_slow =
+            is_first_call_slow(first, cold, faults, self.work.uses_up_its_data(side));
 
         self.count_memory(&mut series)?;
         self.calibrate(&mut series, BATCH_TIME.max(budget / MOST_SAMPLES))?;

@@ -82,6 +82,12 @@ impl Interp {
         Ok(self.run_source(source, false)?.0)
     }
 
+    /// Runs statements as `eval` does. Their spans lie in `source`.
+    pub fn eval_parsed(&mut self, source: &Rc<Source>, body: Vec<Expr>) -> Result<Value> {
+        self.begin_source()?;
+        Ok(self.run_parsed(source, body, false)?.0)
+    }
+
     /// The main script, once it runs.
     pub fn main_script(&self) -> Option<&Rc<Source>> {
         self.scripts.main.as_ref()
@@ -99,15 +105,28 @@ impl Interp {
 
     /// Gives the value of the last statement, and the first package declared at the top level.
     fn run_source(&mut self, source: &Rc<Source>, is_file: bool) -> Result<(Value, Option<Name>)> {
-        self.enter(|interp| interp.check_depth(&Span::default()))?;
-        self.scripts
-            .start_directory
-            .get_or_insert_with(|| self.process.working_directory.clone());
+        self.begin_source()?;
         let parsed = parse(source)?;
         for warning in &parsed.warnings {
             self.write(Stream::Err, &warning.render(false))?;
         }
-        let mut body = parsed.body;
+        self.run_parsed(source, parsed.body, is_file)
+    }
+
+    fn begin_source(&mut self) -> Result<()> {
+        self.enter(|interp| interp.check_depth(&Span::default()))?;
+        self.scripts
+            .start_directory
+            .get_or_insert_with(|| self.process.working_directory.clone());
+        Ok(())
+    }
+
+    fn run_parsed(
+        &mut self,
+        source: &Rc<Source>,
+        mut body: Vec<Expr>,
+        is_file: bool,
+    ) -> Result<(Value, Option<Name>)> {
         let scope = resolve(&mut body);
         if is_file {
             hoist(&mut body);

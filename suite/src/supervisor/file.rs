@@ -28,6 +28,7 @@ pub struct File<'s> {
     pub names: HashMap<String, usize>,
     /// Those of its old version, once that has been loaded.
     pub old_names: Option<BTreeSet<String>>,
+    pub stages: BTreeSet<String>,
     calls_run_all: bool,
     /// The new side's and the old side's. Until a case is `done` or `open`, its result is only a first one.
     results: [HashMap<String, CaseResult>; 2],
@@ -54,6 +55,7 @@ impl<'s> File<'s> {
             old,
             names: HashMap::new(),
             old_names: None,
+            stages: BTreeSet::new(),
             calls_run_all: false,
             results: Default::default(),
             done: HashSet::new(),
@@ -290,8 +292,12 @@ impl<'s> File<'s> {
             Event::Offered {
                 side,
                 names,
+                stages,
                 by_run_all,
-            } => self.note_offer(side, names, by_run_all),
+            } => {
+                self.stages.extend(stages);
+                self.note_offer(side, names, by_run_all);
+            }
             Event::Measured { result, is_final } => self.note_result(*result, is_final),
             Event::Gathered {
                 name,

@@ -11,6 +11,7 @@ use kiwi_harness::record::{Basis, CaseResult, Part, Run};
 use kiwi_lang::host::Stream;
 use kiwi_lang::runtime::Process;
 use kiwi_lang::runtime::STEPS_VERSION;
+use kiwi_stdlib::packages::bench::runner::unknown_stage;
 use tempfile::TempDir;
 
 use crate::discovery::{Suite, portable_name};
@@ -41,6 +42,7 @@ struct Supervisor<'s> {
 #[derive(Default)]
 struct Tally {
     new: HashSet<String>,
+    stages: BTreeSet<String>,
     /// The old cases that no new one goes with, so far as is known.
     unclaimed: BTreeSet<String>,
 }
@@ -191,6 +193,9 @@ impl Supervisor<'_> {
                 .cloned()
                 .collect();
         }
+        if let Some(message) = unknown_stage(&self.method.selection.stages, &tally.stages) {
+            self.observer.warn(&message);
+        }
         match run.results.is_empty() {
             true => self.explain_emptiness(&tally).map_err(Halt::Refused),
             false => Ok(()),
@@ -207,6 +212,7 @@ impl Supervisor<'_> {
     /// Notes which cases a file has, and which it has lost.
     fn account_for(&self, file: File, tally: &mut Tally) -> Result<(), Halt> {
         let name = &file.version.name;
+        tally.stages.extend(file.stages);
         tally
             .new
             .extend(file.names.keys().map(|case| format!("{name}/{case}")));

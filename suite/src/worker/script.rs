@@ -141,6 +141,10 @@ impl Script {
         send(&Event::Offered {
             side: self.side,
             names,
+            stages: cases
+                .iter()
+                .flat_map(|case| case.options.stages.clone())
+                .collect(),
             by_run_all: asked.is_some(),
         });
 

@@ -132,8 +132,21 @@ pub fn time_lambda(interp: &mut Interp, lambda: &Value) -> Result<String> {
         mute: Some(true),
         ..Options::default()
     };
-    let result = measure_case(interp, Case::new("", lambda, options))?;
+    let (plan, case) = (options.plan, Case::new("", lambda, options));
+    let (result, value) = nested(interp, |interp| {
+        let mut work = Lambdas::new(interp, vec![case])?;
+        let result = engine::measure(&mut work, &plan, &ThisMachine::default())?;
+        Ok((
+            result,
+            work.subjects[0].value().cloned().unwrap_or_default(),
+        ))
+    })?;
     let mut text = report::one_line(&result);
+    if value.is_function() {
+        text += "\nOnly the creation of a lambda was timed. Write its body, or call it: `.time (LAMBDA)()`.";
+    } else if matches!(value.view(), kiwi_lang::View::Generator) {
+        text += "\nOnly the creation of a generator was timed. Consume it: `.time for item in GENERATOR do end`.";
+    }
     if result.has(Flag::FirstCallSlow) {
         text += &format!("\n{}", Flag::FirstCallSlow.advice());
     }

@@ -37,6 +37,7 @@ use kiwi_lang::{Error, Interp, Kind, Result, interrupt};
 pub use histogram::STRUCT as HISTOGRAM;
 pub use measure::{compare_lambdas, time_lambda};
 pub use profiling::{profile_lambda, profile_run};
+pub use register::has_unrun_cases;
 pub use results::echo;
 
 pub const MODULE: Module = Module {

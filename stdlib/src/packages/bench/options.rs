@@ -1,5 +1,6 @@
 //! The options that `measure`, `compare`, `register` and `mark` share, and their checks.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use kiwi_harness::measure::Plan;
@@ -52,6 +53,16 @@ pub fn check_range(parameter: &str, value: i64, least: i64, most: i64) -> Result
         )));
     }
     Ok(value as u64)
+}
+
+/// The parameter `unnamed` stands before the options, and catches an argument that would fall on one.
+pub fn refuse_unnamed(function: &str, unnamed: Option<&Value>) -> Result<()> {
+    unnamed.map_or(Ok(()), |value| {
+        Err(invalid(format!(
+            "`{function}` takes its options by name, as in `time: 200`, but got {}; the iterations and warmup go to `run_all` or `run`",
+            value.describe()
+        )))
+    })
 }
 
 pub fn plan(time: Option<f64>, samples: Option<i64>, batch: Option<i64>) -> Result<Plan> {
@@ -147,6 +158,19 @@ pub fn tags(parameter: &str, value: Option<&Value>) -> Result<Vec<String>> {
     tags.iter().map(text).collect()
 }
 
+/// What to say if a stage that is `asked` for is not among the cases' tags.
+pub fn unknown_stage(asked: &[String], tags: &BTreeSet<String>) -> Option<String> {
+    let unknown = asked.iter().find(|stage| !tags.contains(*stage))?;
+    let known = match tags.is_empty() {
+        true => "none has `stages`".into(),
+        false => format!(
+            "the stages are: {}",
+            Vec::from_iter(tags.iter().cloned()).join(", ")
+        ),
+    };
+    Some(format!("no case has the stage `{unknown}`; {known}"))
+}
+
 pub fn skip_reason(value: Option<&Value>) -> Result<Option<String>> {
     match value.map(Value::view) {
         None | Some(View::Bool(false)) => Ok(None),
@@ -185,6 +209,7 @@ macro_rules! natives_with_options {
             fn $name(
                 #[interp] $interp: &mut Interp,
                 $($parameter: $type,)*
+                unnamed: Option<&Value>,
                 time: Option<f64>,
                 samples: Option<i64>,
                 batch: Option<i64>,
@@ -202,6 +227,7 @@ macro_rules! natives_with_options {
                 timeout: Option<f64>,
                 fail_above: Option<&Value>,
             ) -> $result {
+                options::refuse_unnamed(stringify!($name), unnamed)?;
                 let $options = Options {
                     plan: options::plan(time, samples, batch)?,
                     timeout: timeout.map(options::own_timeout).transpose()?,

@@ -16,6 +16,9 @@ const KEY: &str = "benchmarks";
 #[derive(Default)]
 struct Registered(HashMap<String, (Value, Options)>);
 
+#[derive(Default)]
+struct WereListed(bool);
+
 natives_with_options!(
     /// Stores the lambda `b` under `name`, for `run_all` and `kiwi --bench`. The same name again
     /// replaces it and keeps its place; under `--bench` that needs a `run_all` in between.
@@ -91,8 +94,14 @@ fn add(
     Ok(())
 }
 
+/// Whether cases have been registered, but nothing has asked for them.
+pub fn has_unrun_cases(interp: &mut Interp) -> bool {
+    !interp.state::<Registered>().0.is_empty() && !interp.state::<WereListed>().0
+}
+
 /// The cases that are registered now, in order.
 pub fn cases(interp: &mut Interp) -> Result<Vec<Case>> {
+    interp.state::<WereListed>().0 = true;
     let mut cases = Vec::new();
     for (name, body) in with(interp, |registry, _| registry.iter().collect::<Vec<_>>())? {
         let name = interp.display(&name)?;

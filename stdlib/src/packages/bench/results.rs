@@ -100,7 +100,10 @@ pub fn echo(value: &Value) -> Option<String> {
         let lines = list
             .iter()
             .map(|item| item.as_map().and_then(|_| echo(&item)));
-        return Some(lines.collect::<Option<Vec<_>>>()?.join("\n   "));
+        return Some(format!(
+            "[{}]",
+            lines.collect::<Option<Vec<_>>>()?.join("\n    ")
+        ));
     }
     let map = value.as_map()?;
     let figures = FIGURES.map(|key| map.field(key)?.as_float().map(report::human));

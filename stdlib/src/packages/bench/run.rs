@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use kiwi_harness::measure::clock_cost;
+use kiwi_harness::measure::{Machine, ThisMachine, clock_cost, is_first_call_slow};
+use kiwi_harness::record::Flag;
 use kiwi_harness::report::{self, CountedRow};
 use kiwi_lang::host::Stream;
 use kiwi_lang::value::Arguments;
@@ -10,10 +11,11 @@ use kiwi_lang::value::{Function, List, Table, Wrapper};
 use kiwi_lang::{Caller, Interp, Kind, Result, Value, interrupt, limits, natives};
 
 use super::case::Case;
-use super::options::{Options, check_range, tags};
+use super::options::{Options, check_range, tags, unknown_stage};
 use super::stats::{fmt, summarise};
 use super::subject::Subject;
-use super::{invalid, nested, register, results, runner, wrong_type};
+use super::watch::Watch;
+use super::{invalid, nested, register, results, runner, warn, wrong_type};
 
 /// A call shorter than this many clock reads cannot be timed well on its own.
 const CLOCK_READS_TO_TRUST: f64 = 10.0;
@@ -107,25 +109,76 @@ impl Counts {
     }
 }
 
-fn time_calls(interp: &mut Interp, case: Case, counts: Counts) -> Result<Vec<f64>> {
+/// The timings, and whether the first call was much slower than the second.
+fn time_calls(interp: &mut Interp, case: Case, counts: Counts) -> Result<(Vec<f64>, bool)> {
     Subject::new(interp, case, false, 0)?.staged(interp, |subject, interp| {
         let mut caller = Caller::new(&subject.case.body);
-        let mut timings = Vec::new();
+        let (mut timings, mut opening) = (Vec::new(), Opening::default());
         for call in 0..counts.warmup + counts.iterations {
             interrupt::check()?;
+            if call == 1 && counts.warmup > 1 {
+                // The first call had to build its code, so to be fair the second does too.
+                interp.drop_trees();
+                caller = Caller::new(&subject.case.body);
+            }
             let argument = subject.next_argument(interp)?;
-            let started = Instant::now();
-            match &argument {
-                Some(argument) => caller.call(interp, [argument.clone()])?,
-                None => caller.call(interp, [])?,
+            let mut timed_call = |interp: &mut Interp| {
+                let started = Instant::now();
+                match &argument {
+                    Some(argument) => caller.call(interp, [argument.clone()])?,
+                    None => caller.call(interp, [])?,
+                };
+                Ok(milliseconds_since(started))
             };
-            let elapsed = milliseconds_since(started);
+            let elapsed = match call < 2 && !subject.has_input() {
+                true => opening.observe(interp, argument.as_ref(), timed_call)?,
+                false => timed_call(interp)?,
+            };
             if call >= counts.warmup {
                 timings.push(elapsed);
             }
         }
-        Ok(timings)
+        Ok((timings, opening.was_slow(counts.warmup > 1)))
     })
+}
+
+/// The first two calls of a body, which show whether it uses up its data.
+#[derive(Default)]
+struct Opening {
+    watch: Watch,
+    /// The nanoseconds and page faults of each.
+    costs: Vec<(f64, u64)>,
+}
+
+impl Opening {
+    fn observe(
+        &mut self,
+        interp: &mut Interp,
+        argument: Option<&Value>,
+        call: impl FnOnce(&mut Interp) -> Result<f64>,
+    ) -> Result<f64> {
+        let (machine, data) = (ThisMachine::default(), self.watch.before(interp, argument));
+        let (faults, cpu) = (machine.usage().page_faults, machine.cpu());
+        let elapsed = call(interp)?;
+        // Time spent waiting for the processor is not the body's doing.
+        let cpu = machine
+            .cpu()
+            .zip(cpu)
+            .map_or(f64::INFINITY, |(end, start)| end - start);
+        self.costs
+            .push((cpu.min(elapsed * 1e6), machine.usage().page_faults - faults));
+        self.watch.after(data);
+        Ok(elapsed)
+    }
+
+    /// Unless both calls built their code, time alone proves nothing.
+    fn was_slow(&self, were_both_cold: bool) -> bool {
+        let is_used_up = self.watch.saw_data_used_up();
+        let [(first, faults), (second, _)] = self.costs[..] else {
+            return false;
+        };
+        (is_used_up || were_both_cold) && is_first_call_slow(first, second, faults, is_used_up)
+    }
 }
 
 #[derive(Default)]
@@ -133,8 +186,9 @@ struct HasHinted(bool);
 
 fn run_case(interp: &mut Interp, case: Case, counts: Counts) -> Result<Value> {
     let name = case.name.clone();
-    let timings = match nested(interp, |interp| time_calls(interp, case, counts)) {
-        Ok(timings) => timings,
+    let (timings, was_first_slow) = match nested(interp, |interp| time_calls(interp, case, counts))
+    {
+        Ok(outcome) => outcome,
         Err(error) => {
             if error.is_catchable() {
                 interp.print(&report::failure_line(&name, error.message()))?;
@@ -142,7 +196,10 @@ fn run_case(interp: &mut Interp, case: Case, counts: Counts) -> Result<Value> {
             return Err(error);
         }
     };
-    let labels = [("name", name.into()), ("iterations", timings.len().into())];
+    let labels = [
+        ("name", name.as_str().into()),
+        ("iterations", timings.len().into()),
+    ];
     let result: Value = labels
         .into_iter()
         .chain(summarise(timings)?)
@@ -152,6 +209,12 @@ fn run_case(interp: &mut Interp, case: Case, counts: Counts) -> Result<Value> {
     interp.print(&report::progress_line(&row, &fmt))?;
     interp.flush()?;
 
+    if was_first_slow {
+        warn(
+            interp,
+            &format!("`{name}`: {}", Flag::FirstCallSlow.advice()),
+        )?;
+    }
     let [_, median, ..] = row.times;
     let is_too_quick = median < CLOCK_READS_TO_TRUST * clock_cost();
     if is_too_quick && !std::mem::replace(&mut interp.state::<HasHinted>().0, true) {
@@ -166,7 +229,17 @@ fn run_case(interp: &mut Interp, case: Case, counts: Counts) -> Result<Value> {
 
 fn run_registered(interp: &mut Interp, counts: Counts, stages: &[String]) -> Result<Value> {
     let (mut results, mut first_error) = (Vec::new(), None);
-    for case in register::cases(interp)? {
+    let cases = register::cases(interp)?;
+    let tags = cases.iter().flat_map(|case| &case.options.stages);
+    if cases.is_empty() {
+        warn(
+            interp,
+            "`run_all` has nothing to run: first call `bench::register(name, lambda)`",
+        )?;
+    } else if let Some(message) = unknown_stage(stages, &tags.cloned().collect()) {
+        warn(interp, &message)?;
+    }
+    for case in cases {
         if case.options.reason_to_skip(stages).is_some() {
             continue;
         }

@@ -7,7 +7,7 @@ use kiwi_lang::diagnostic::Location;
 use kiwi_lang::{Interp, Result};
 
 pub use super::case::{Case, source_of};
-pub use super::options::{MAX_SAMPLES, MAX_TIME, percentage, tags, timeout};
+pub use super::options::{MAX_SAMPLES, MAX_TIME, percentage, tags, timeout, unknown_stage};
 pub use super::register::cases as registered_cases;
 pub use super::results::to_list;
 pub use super::subject::Subject;
