@@ -17,6 +17,7 @@ Examples:
   kiwi -n text.bench.kiwi                      Write a starter suite
   kiwi --bench                                 Measure the suites in this folder
   kiwi --bench --against main --fail-above 2%  Fail if a case is slower than on main
+  kiwi --bench --history v1.0..main            Name the commits that changed a case
   kiwi --profile app.kiwi --output app.html    See where the time goes
   kiwi --stats before.txt after.txt            Compare two lists of timings
 

@@ -30,10 +30,10 @@ pub struct Command {
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("command").args(["bench", "stats", "report", "profile"]))]
-#[command(group = ArgGroup::new("old").args(["against", "baseline"]))]
+#[command(group = ArgGroup::new("old").args(["against", "baseline", "history"]))]
 #[command(group = ArgGroup::new("suite")
     .args(["filter", "list", "stage", "tests", "shard", "quick", "time", "samples", "main"])
-    .args(["against", "seed", "timeout"])
+    .args(["against", "history", "seed", "timeout"])
     .multiple(true).requires("bench").conflicts_with_all(["stats", "report", "profile"]))]
 #[command(group = ArgGroup::new("gate").args(["baseline", "fail_above", "fail_on_missing", "metric"])
     .multiple(true).requires("command").conflicts_with("profile"))]
@@ -103,6 +103,9 @@ pub struct Args {
     /// Compare with a run that --output saved as JSON (with --bench or --report)
     #[arg(long, value_name = "FILE", conflicts_with = "stats", help_heading = GATE)]
     pub(super) baseline: Option<PathBuf>,
+    /// Run today's benchmarks on each commit of a range, and name the commits that change them
+    #[arg(long, value_name = "A..B", conflicts_with_all = ["gate", "shard", "main"], help_heading = GATE)]
+    pub(super) history: Option<String>,
     /// Exit with 1 if a case is worse by more than this
     #[arg(long, value_name = "PERCENT",  value_parser = fraction, help_heading = GATE)]
     pub(super) fail_above: Option<f64>,

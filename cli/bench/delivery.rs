@@ -37,6 +37,13 @@ impl Delivery {
         Ok(Self { format, file })
     }
 
+    pub fn check_fit_for_history(&self) -> Result<(), &'static str> {
+        match self.format {
+            Format::Bmf => Err("the format bmf cannot hold a history: choose another"),
+            _ => Ok(()),
+        }
+    }
+
     pub fn saves_the_run(&self) -> bool {
         self.file.is_some() && self.format == Format::Json
     }

@@ -18,7 +18,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{bar:20} file {prefix}  {wide_msg}");
+        let style = ProgressStyle::with_template("{bar:20} {prefix}  {wide_msg}");
         let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
         Self {
             bar,
@@ -40,10 +40,10 @@ impl Observer for Progress {
         self
     }
 
-    fn file_started(&self, index: usize, count: usize) {
+    fn part_started(&self, noun: &str, index: usize, count: usize) {
         self.bar.set_length(count as u64);
         self.bar.set_position(index as u64);
-        self.bar.set_prefix(format!("{}/{count}", index + 1));
+        self.bar.set_prefix(format!("{noun} {}/{count}", index + 1));
     }
 
     fn case_started(&self, id: &str) {

@@ -33,6 +33,9 @@ pub(super) fn report(command: &Command) -> Outcome {
     if let Some(baseline) = &args.baseline {
         return compare(args, load(baseline)?, run, &delivery);
     }
+    if run.history.is_some() {
+        delivery.check_fit_for_history()?;
+    }
     delivery.deliver(&run)?;
     verdict(&run)
 }

@@ -25,6 +25,9 @@ pub(super) fn run(command: &Command) -> Outcome {
     let inputs = command.files.iter().chain(&args.baseline).chain(&args.main);
     let inputs: Vec<PathBuf> = inputs.cloned().collect();
     let delivery = Delivery::prepare(args, &inputs)?;
+    if args.history.is_some() {
+        delivery.check_fit_for_history()?;
+    }
     let program = args.main.as_deref().map(profile::read_script).transpose()?;
     if !args.list {
         Environment::detect()
@@ -91,7 +94,8 @@ fn settings(command: &Command, delivery: &Delivery) -> Settings {
             .against
             .clone()
             .map(Old::Code)
-            .or(args.baseline.clone().map(Old::Saved)),
+            .or(args.baseline.clone().map(Old::Saved))
+            .or(args.history.clone().map(Old::History)),
         output: delivery.path(),
         method,
     }

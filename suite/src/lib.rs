@@ -63,12 +63,15 @@ pub enum Old {
     /// A git revision, or a folder with another copy of the files.
     Code(String),
     Saved(PathBuf),
+    /// A range of commits, each of which is compared with its parent.
+    History(String),
 }
 
 /// Hears of progress, and takes what the files print.
 pub trait Observer {
     fn host(&self) -> &dyn Host;
-    fn file_started(&self, _index: usize, _count: usize) {}
+    /// Work on a file or a commit, as `noun` says, has begun.
+    fn part_started(&self, _noun: &str, _index: usize, _count: usize) {}
     fn case_started(&self, _id: &str) {}
     fn warn(&self, message: &str);
 }

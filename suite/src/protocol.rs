@@ -99,6 +99,8 @@ pub enum Task {
         old: Vec<Version>,
         /// The cases that have ended a worker on an old side, each with its verdict.
         alone: HashMap<String, Comparison>,
+        /// With these, the steps of another commit, cases are only counted.
+        known_steps: Option<HashMap<String, u64>>,
     },
     /// Measures these cases beside `old` once more.
     Reload {

@@ -7,6 +7,7 @@ mod causes;
 mod counted;
 mod coverage;
 mod examples;
+mod history;
 mod losses;
 mod profile;
 mod project;

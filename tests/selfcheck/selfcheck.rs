@@ -4,6 +4,7 @@
 
 mod application;
 mod gates;
+mod history;
 mod neighbour;
 mod profiler;
 mod trials;
@@ -54,6 +55,7 @@ enum Check {
     MoreWork,
     CacheMisses,
     Steps,
+    History,
     Profiler,
 }
 
@@ -114,6 +116,7 @@ fn run(check: Check, trials: &mut Trials, arguments: &Arguments) {
         Check::MoreWork => application::more_work(trials, runs),
         Check::CacheMisses => application::cache_misses(trials, runs),
         Check::Steps => application::steps(trials),
+        Check::History => history::check(trials),
         Check::Profiler => profiler::check(trials),
     }
 }

@@ -50,6 +50,20 @@ impl Trials {
         (command.output().unwrap(), started.elapsed().as_secs_f64())
     }
 
+    /// `arguments` are split at spaces.
+    pub fn git(&self, folder: &str, arguments: &str) {
+        let settings = "-c user.name=Test -c user.email=test@example.com -c commit.gpgsign=false";
+        let mut command = Command::new("git");
+        command.args(settings.split(' ').chain(arguments.split(' ')));
+        assert!(
+            command
+                .current_dir(self.folder.path().join(folder))
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
     /// Runs `kiwi --bench`, and gives its run and the seconds taken.
     pub fn bench(&self, arguments: &str) -> (Run, f64) {
         let (output, seconds) = self.kiwi(&format!("--bench --format json {arguments}"));

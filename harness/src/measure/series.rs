@@ -33,7 +33,7 @@ const PAGE_FAULT: f64 = 40_000.0;
 const CALLS_TO_COUNT: u64 = 64;
 const STEPS_TO_COUNT: u64 = 8_192;
 /// The draw of random data for every count, and for the first sample. Calibration takes those between.
-const COUNTED_DRAW: u64 = 1;
+pub(super) const COUNTED_DRAW: u64 = 1;
 const FIRST_SAMPLED_DRAW: u64 = 1 << 16;
 /// Identical code at other addresses differs steadily by 1-2%, so it is moved this often.
 pub(super) const ROUNDS_PER_LAYOUT: usize = 16;

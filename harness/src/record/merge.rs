@@ -67,6 +67,9 @@ impl Run {
     }
 
     fn append(&mut self, mut other: Self) -> Result<(), String> {
+        if self.history.is_some() || other.history.is_some() {
+            return Err("a history cannot be merged with another run: show it alone".into());
+        }
         let known: HashSet<_> = self.results.iter().map(CaseResult::id).collect();
         let is_repeat = |result: &CaseResult| known.contains(&result.id());
         let mut measured = other

@@ -4,6 +4,7 @@ mod case;
 mod comparison;
 mod digest;
 mod environment;
+mod history;
 mod merge;
 
 use std::path::Path;
@@ -14,6 +15,7 @@ pub use case::{CaseResult, Flag, Growth, GrowthCurve, Reference, Status, add_gro
 pub use comparison::{CallPath, Cause, Comparison, Unit, Verdict};
 pub use digest::Digest;
 pub use environment::Environment;
+pub use history::{Commit, CommitChange, History, Timeline};
 pub use merge::{Part, Shard};
 
 /// The version of the saved form that this build writes, and the newest that it reads.
@@ -38,6 +40,11 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Basis>,
     pub results: Vec<CaseResult>,
+    /// A run over a range of commits has these two in place of results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<CommitChange>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<History>,
 }
 
 /// What a whole run was compared with, and by which rule.
@@ -148,6 +155,8 @@ impl Run {
             environment: Environment::detect(),
             comparison: None,
             results,
+            changes: None,
+            history: None,
         }
     }
 

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::NANOS_PER_MS;
-use crate::record::{CaseResult, Run};
+use crate::record::{CaseResult, CommitChange, Run};
 
 /// One result a line: a saved run stays short, and a change to it makes a readable diff.
 pub(super) fn json(run: &Run) -> String {
@@ -67,11 +67,36 @@ pub(super) fn csv(run: &Run) -> String {
             .map(|comparison| comparison.notes.join("; "));
         let mut result = json!(result);
         result["notes"] = json!(notes);
-        CSV_COLUMNS.map(|(_, pointer)| result.pointer(pointer).map(csv_cell).unwrap_or_default())
+        result
     };
-    let titles = CSV_COLUMNS.map(|(title, _)| title.to_owned());
+    table(&CSV_COLUMNS, run.results.iter().map(row))
+}
+
+pub(super) fn changes_csv(changes: &[CommitChange]) -> String {
+    let columns = [
+        ("file", "/file"),
+        ("name", "/name"),
+        ("commit", "/commit"),
+        ("subject", "/subject"),
+        ("gap", "/gap"),
+        ("ratio", "/ratio"),
+        ("time_ratio", "/time_ratio"),
+        ("confirmed", "/confirmed"),
+        ("first_cause", "/causes/0/location"),
+    ];
+    table(&columns, changes.iter().map(|change| json!(change)))
+}
+
+fn table(columns: &[(&str, &str)], rows: impl Iterator<Item = Value>) -> String {
+    let titles = columns.iter().map(|(title, _)| title.to_string()).collect();
+    let cells = |row: Value| -> Vec<String> {
+        let values = columns.iter().map(|(_, pointer)| row.pointer(pointer));
+        values
+            .map(|value| value.map(csv_cell).unwrap_or_default())
+            .collect()
+    };
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for record in [titles].into_iter().chain(run.results.iter().map(row)) {
+    for record in [titles].into_iter().chain(rows.map(cells)) {
         writer
             .write_record(record)
             .expect("rows of one length can be written to memory");

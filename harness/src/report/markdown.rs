@@ -66,7 +66,7 @@ fn table(results: &[CaseResult], metric: Metric) -> String {
     text + "\n"
 }
 
-fn cause_list(causes: &[Cause]) -> String {
+pub(super) fn cause_list(causes: &[Cause]) -> String {
     let item = |[place, source]: [String; 2]| {
         format!("- {}: <code>{}</code>\n", escape(&place), escape(&source))
     };
@@ -74,7 +74,7 @@ fn cause_list(causes: &[Cause]) -> String {
 }
 
 /// Keeps text from becoming markup, a cell boundary or a link.
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let letters: Vec<char> = printable(text).chars().collect();
     let is_word = |index: usize| {
         letters

@@ -3,6 +3,7 @@
 mod cells;
 mod counted;
 mod data;
+mod history;
 mod html;
 mod markdown;
 mod output;
@@ -79,7 +80,12 @@ impl Colour {
 
 /// The whole report, ending in a newline. Only text has colour.
 pub fn render(run: &Run, format: Format, colour: Colour) -> String {
+    let story = history::Story::of(run);
     match format {
+        Format::Text if let Some(story) = &story => story.text(colour),
+        Format::Md if let Some(story) = &story => story.markdown(),
+        Format::Csv if let Some(story) = &story => data::changes_csv(story.changes),
+        Format::Html if let Some(story) = &story => html::history_page(story),
         Format::Text => text::report(run, colour),
         Format::Json => data::json(run),
         Format::Md => markdown::report(run),

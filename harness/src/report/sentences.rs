@@ -91,6 +91,10 @@ pub(super) fn totals(run: &Run) -> String {
                 .map(|(count, word)| format!(", {count} {word}")),
         );
     }
+    marked_if_partial(run, line)
+}
+
+pub(super) fn marked_if_partial(run: &Run, line: String) -> String {
     match (run.partial, &run.running) {
         (true, Some(running)) => format!("PARTIAL RUN, interrupted in {running}: {line}"),
         (true, None) => format!("PARTIAL RUN, interrupted: {line}"),

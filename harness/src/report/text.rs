@@ -9,10 +9,10 @@ use super::{Colour, sentences};
 use crate::record::{CaseResult, Cause, Flag, Metric, Run, Status, Verdict};
 use crate::stats::Bins;
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
 
-fn style(tone: Tone) -> Style {
+pub(super) fn style(tone: Tone) -> Style {
     match tone {
         Tone::Plain => Style::new(),
         Tone::Good => AnsiColor::Green.on_default(),
@@ -77,7 +77,7 @@ fn table(results: &[CaseResult], metric: Metric) -> Table {
     table
 }
 
-fn push_causes(table: &mut Table, causes: &[Cause]) {
+pub(super) fn push_causes(table: &mut Table, causes: &[Cause]) {
     for [place, source] in causes.iter().map(sentences::cause) {
         table.push(vec![format!("  {place}:  {source}").into()]);
     }

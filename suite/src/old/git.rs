@@ -1,8 +1,10 @@
 //! Asks git about a repository's revisions.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+
+use kiwi_harness::record::Commit;
 
 use crate::discovery::repository_root;
 
@@ -23,6 +25,80 @@ pub fn fork_point(revision: &str, inside: &Path) -> Result<(String, String), Str
         false => format!("{short}, the merge base of {revision} and HEAD"),
     };
     Ok((commit, label))
+}
+
+/// The commits of a range `A..B` along first parents, the oldest first, after the one that they start from.
+pub fn commits(range: &str, repository: &Path) -> Result<Vec<Commit>, String> {
+    let ends = range
+        .split_once("..")
+        .filter(|(_, end)| !end.starts_with('.') && !end.contains(".."));
+    let ends = ends.ok_or_else(|| {
+        format!("`{range}` is not a range of commits: write A..B, such as v1.0..main or HEAD~20..")
+    })?;
+    git(repository, &["rev-parse", "--git-dir"])?;
+    let resolve = |revision: &str| {
+        let revision = if revision.is_empty() {
+            "HEAD"
+        } else {
+            revision
+        };
+        commit_id(repository, revision).ok_or_else(|| explain_missing(repository, revision))
+    };
+    let (start, end) = (resolve(ends.0)?, resolve(ends.1)?);
+    let count = git(
+        repository,
+        &[
+            "rev-list",
+            "--first-parent",
+            "--count",
+            &format!("{start}..{end}"),
+        ],
+    )?;
+    let count: usize = count.trim().parse().unwrap_or(0);
+    if count == 0 {
+        return Err(format!(
+            "the range `{range}` holds no commits: write the older one first"
+        ));
+    }
+    let most = format!("--max-count={}", count + 1);
+    let listing = git(
+        repository,
+        &[
+            "rev-list",
+            "--first-parent",
+            "--encoding=UTF-8",
+            "--format=%H %s",
+            &most,
+            &end,
+        ],
+    )?;
+    // Each commit's line comes after one that says `commit ID`.
+    let lines = listing.lines().filter(|line| !line.starts_with("commit "));
+    let commits = lines
+        .filter_map(|line| line.split_once(' '))
+        .map(|(commit, subject)| Commit {
+            commit: commit.into(),
+            subject: subject.into(),
+        });
+    Ok(commits.rev().collect())
+}
+
+/// The paths that differ between two commits, each with whether only one of them has it.
+pub fn differences(repository: &Path, commits: [&str; 2]) -> Result<Vec<(PathBuf, bool)>, String> {
+    let flags = [
+        "diff-tree",
+        "-r",
+        "-z",
+        "--name-status",
+        "--no-renames",
+        "--ignore-submodules=none",
+    ];
+    let listing = git(repository, &[&flags[..], &commits].concat())?;
+    let fields: Vec<_> = listing.split('\0').collect();
+    let entries = fields.as_chunks().0.iter();
+    Ok(entries
+        .map(|[status, path]| (path.into(), *status != "M"))
+        .collect())
 }
 
 /// What has landed on a revision since this branch left it is not this branch's doing.
@@ -89,13 +165,11 @@ pub fn commit_id(repository: &Path, revision: &str) -> Option<String> {
 fn explain_missing(repository: &Path, revision: &str) -> String {
     let remote = format!("origin/{revision}");
     if commit_id(repository, &remote).is_some() {
-        format!("git knows no revision `{revision}` here: use --against {remote}")
+        format!("git knows no revision `{revision}` here: use {remote}")
     } else if is_shallow(repository) {
         format!("this shallow clone lacks `{revision}`: {UNSHALLOW}")
     } else {
-        format!(
-            "`{revision}` is neither a folder nor a revision that git knows: check its spelling, or run `git fetch`"
-        )
+        format!("git knows no revision `{revision}`: check its spelling, or run `git fetch`")
     }
 }
 

@@ -7,5 +7,6 @@ mod renames;
 mod saved;
 mod tree;
 
+pub use checkout::Checkout;
 pub use saved::{Baseline, compare_runs};
 pub use tree::OldTree;

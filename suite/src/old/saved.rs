@@ -30,6 +30,11 @@ impl Baseline {
         warn: &dyn Fn(&str),
     ) -> Result<Self, String> {
         let saved = &run.environment;
+        if run.history.is_some() {
+            return Err(format!(
+                "{label} is a history, and has no results to compare with"
+            ));
+        }
         if saved.quick {
             return Err(format!(
                 "{label} comes from a --quick run, which is too rough for a baseline: measure it again without --quick"
@@ -157,6 +162,9 @@ pub fn compare_runs(
     gate: Gate,
     warn: &dyn Fn(&str),
 ) -> Result<Run, String> {
+    if run.history.is_some() {
+        return Err("the new run is a history, and has no results to compare".into());
+    }
     let mut measured = run
         .results
         .iter()

@@ -67,7 +67,7 @@ impl<'s> File<'s> {
     }
 
     pub fn measure(&mut self) -> Result<(), Halt> {
-        self.survey()?;
+        self.survey(None)?;
         for round in 1.. {
             if self.open.is_empty() {
                 break;
@@ -78,6 +78,17 @@ impl<'s> File<'s> {
             }
         }
         self.repeat_suspects()
+    }
+
+    /// Measures all its cases but these.
+    pub fn measure_without(&mut self, names: impl Iterator<Item = String>) -> Result<(), Halt> {
+        self.done.extend(names);
+        self.measure()
+    }
+
+    /// Only counts steps. Those of a neighbouring commit are `known`.
+    pub fn count(&mut self, known: HashMap<String, u64>) -> Result<(), Halt> {
+        self.survey(Some(known))
     }
 
     /// The files and folders that its scripts have found.
@@ -105,7 +116,7 @@ impl<'s> File<'s> {
     }
 
     /// The first load. Whatever ends a worker is left out of the next one.
-    fn survey(&mut self) -> Result<(), Halt> {
+    fn survey(&mut self, known_steps: Option<HashMap<String, u64>>) -> Result<(), Halt> {
         let mut alone = HashMap::new();
         loop {
             let done = self.done.iter().chain(self.open.keys()).cloned().collect();
@@ -113,6 +124,7 @@ impl<'s> File<'s> {
                 done,
                 old: self.old.clone(),
                 alone: alone.clone(),
+                known_steps: known_steps.clone(),
             })?;
             self.failure = load.failures.get(&self.version.side).cloned();
             let Some((Activity { side, case }, cause)) = load.death else {
@@ -286,7 +298,7 @@ impl<'s> File<'s> {
                     .write(if is_error { Stream::Err } else { Stream::Out }, &text)
                     .ok();
             }
-            Event::Warned(message) => observer.warn(&message),
+            Event::Warned(message) => self.supervisor.warn(&message),
             Event::Opened(path, exists) => _ = self.opened.entry(path.into()).or_insert(exists),
             Event::Started(activity, _) => observer.case_started(&self.id_of(&activity)),
             Event::Offered {

@@ -3,12 +3,15 @@
 mod causes;
 mod child;
 mod file;
+mod history;
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use kiwi_harness::record::{Basis, CaseResult, Part, Run};
 use kiwi_lang::host::Stream;
+use kiwi_lang::interrupt;
 use kiwi_lang::runtime::Process;
 use kiwi_lang::runtime::STEPS_VERSION;
 use kiwi_stdlib::packages::bench::runner::unknown_stage;
@@ -27,6 +30,16 @@ enum Halt {
     Refused(String),
 }
 
+impl From<String> for Halt {
+    /// Ctrl-C also reaches git, whose failure is then no refusal.
+    fn from(message: String) -> Self {
+        match interrupt::is_requested() {
+            true => Self::Interrupted("git".into()),
+            false => Self::Refused(message),
+        }
+    }
+}
+
 struct Supervisor<'s> {
     suite: &'s Suite,
     method: Method,
@@ -36,6 +49,7 @@ struct Supervisor<'s> {
     output: Option<&'s Path>,
     temporary: &'s Path,
     observer: &'s dyn Observer,
+    warnings: RefCell<HashSet<String>>,
 }
 
 /// The ids of the cases that have been met, chosen or not.
@@ -75,7 +89,7 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
                 Some(Baseline::new(saved, here, metric, exists, &warn)?),
             )
         }
-        None => (None, None),
+        Some(Old::History(_)) | None => (None, None),
     };
     let supervisor = Supervisor {
         suite: &suite,
@@ -86,7 +100,7 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
         surroundings: Surroundings {
             arguments: process.arguments.clone(),
             environment: process.environment.clone(),
-            is_muted: process.muted,
+            is_muted: process.muted || matches!(settings.old, Some(Old::History(_))),
             is_terminal: [Stream::Out, Stream::Err]
                 .map(|stream| observer.host().is_terminal(stream)),
         },
@@ -95,13 +109,18 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
         output: settings.output.as_deref(),
         temporary: &temporary,
         observer,
+        warnings: RefCell::default(),
     };
     run.shard = method.selection.shard.map(|shard| Part {
         shard,
         suite: supervisor.checksum(),
     });
     run.comparison = supervisor.basis();
-    match supervisor.fill(&mut run) {
+    let outcome = match &settings.old {
+        Some(Old::History(range)) => history::trace(&supervisor, range, &mut run),
+        _ => supervisor.fill(&mut run),
+    };
+    match outcome {
         Ok(()) => {}
         Err(Halt::Interrupted(running)) => (run.partial, run.running) = (true, Some(running)),
         Err(Halt::Refused(message)) => return Err(message),
@@ -110,6 +129,13 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
 }
 
 impl Supervisor<'_> {
+    /// A file is loaded many times, and each warning is given once.
+    fn warn(&self, message: &str) {
+        if self.warnings.borrow_mut().insert(message.into()) {
+            self.observer.warn(message);
+        }
+    }
+
     fn basis(&self) -> Option<Basis> {
         let gate = self.method.plan.gate;
         let of_tree =
@@ -164,7 +190,7 @@ impl Supervisor<'_> {
             .unclaimed
             .extend(saved.filter(is_covered).map(CaseResult::id));
         for (index, path) in suite.files.iter().enumerate() {
-            self.observer.file_started(index, suite.files.len());
+            self.observer.part_started("file", index, suite.files.len());
             let version = Version::new(path, suite);
             let old = self.tree.map(|tree| tree.versions_of(path, suite));
             let mut file = File::new(self, index, version, old.unwrap_or_default());
@@ -197,7 +223,7 @@ impl Supervisor<'_> {
             self.observer.warn(&message);
         }
         match run.results.is_empty() {
-            true => self.explain_emptiness(&tally).map_err(Halt::Refused),
+            true => self.explain_emptiness(&tally.new).map_err(Halt::Refused),
             false => Ok(()),
         }
     }
@@ -249,12 +275,12 @@ impl Supervisor<'_> {
     }
 
     /// A run with no results is wrong usage, unless its cases all fell to other shards.
-    fn explain_emptiness(&self, tally: &Tally) -> Result<(), String> {
+    fn explain_emptiness(&self, ids: &HashSet<String>) -> Result<(), String> {
         let selection = &self.method.selection;
-        if tally.new.is_empty() {
+        if ids.is_empty() {
             return Err("no benchmarks found: they are the cases registered in *.bench.kiwi files, and functions marked @bench::mark; `kiwi -n first.bench.kiwi` writes an example".into());
         }
-        if !tally.new.iter().any(|id| selection.matches(id)) {
+        if !ids.iter().any(|id| selection.matches(id)) {
             return Err(format!(
                 "no case matches `{}`; --list shows them all",
                 selection.filters.join("` or `")

@@ -1,6 +1,6 @@
 //! Measures cases that have no old side to take turns with.
 
-use kiwi_harness::measure::{PASSES, Passes, ThisMachine};
+use kiwi_harness::measure::{self, PASSES, Passes, ThisMachine};
 use kiwi_harness::record::{CaseResult, Comparison};
 use kiwi_lang::Interp;
 use kiwi_stdlib::packages::bench::runner::Case;
@@ -41,6 +41,21 @@ pub fn measure(worker: &Worker, interp: &mut Interp, loners: Vec<Loner>) {
             });
         }
     }
+}
+
+/// Counts a case's steps in as few calls as will do, given those that it is `known` to take elsewhere.
+pub fn count(
+    worker: &Worker,
+    interp: &mut Interp,
+    case: &Case,
+    known: Option<u64>,
+) -> Result<CaseResult, Blame> {
+    let mut entrant = [Entrant::new(worker, interp, Side::New, case)?];
+    measure::count(
+        &mut Sides::new(worker, &mut entrant, vec![interp]),
+        known,
+        &ThisMachine::default(),
+    )
 }
 
 impl<'c> Underway<'c> {

@@ -23,6 +23,7 @@ use kiwi_stdlib::packages::bench::runner::Case;
 use crate::protocol::{Activity, Event, Job, Limit, Side, Task, Version};
 use outside::send;
 use script::Offer;
+use sides::Blame;
 
 /// The argument that makes the program a worker. It must then call [`work`].
 pub const WORKER_FLAG: &str = "--bench-worker";
@@ -93,6 +94,17 @@ impl Worker {
                         },
                         true,
                     );
+                }
+            }
+            Task::Survey {
+                known_steps: Some(known),
+                ..
+            } => {
+                for case in &cases {
+                    match alone::count(self, interp, case, known.get(&case.name).copied()) {
+                        Ok(result) => self.report(result, true),
+                        Err(Blame(_, cause)) => self.report_failure(case, cause),
+                    }
                 }
             }
             Task::Survey { old, alone, .. } => self.survey(interp, cases, old, alone),

@@ -1,7 +1,7 @@
 //! Runs a benchmark file in an interpreter of its own, and hands its cases over where it offers them.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hint::black_box;
 use std::path::Path;
 use std::rc::Rc;
@@ -38,7 +38,6 @@ struct Script {
     places: RefCell<HashMap<String, Option<Location>>>,
     /// Two cases of one name. It is kept and not thrown, so that no `catch` can hide it.
     clash: RefCell<Option<String>>,
-    warnings: RefCell<HashSet<String>>,
 }
 
 /// Runs the file to its end, and calls `take` at each `run_all` and after the last line.
@@ -61,7 +60,6 @@ pub fn load(
         bodies: RefCell::default(),
         places: RefCell::default(),
         clash: RefCell::default(),
-        warnings: RefCell::default(),
     });
     let mut interp = script.interpreter(version);
     let error = run(&mut interp, version)
@@ -233,7 +231,7 @@ impl Runner for Script {
         let warning = format!(
             "{place}: what `bench::{function}` times is neither reported nor gated: use `bench::register`"
         );
-        if self.is_heard() && self.warnings.borrow_mut().insert(warning.clone()) {
+        if self.is_heard() {
             send(&Event::Warned(warning));
         }
     }

@@ -12,7 +12,7 @@ use crate::stats::Bins;
 /// More dots than this in one chart only slow the page down.
 const MAX_DOTS: usize = 400;
 
-fn whole(value: f64) -> String {
+pub(super) fn whole(value: f64) -> String {
     if value.fract() == 0.0 {
         units::amount(value)
     } else {

@@ -2,12 +2,14 @@
 
 mod causes;
 mod charts;
+mod history;
 mod plot;
 mod profile;
 mod run;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub(super) use history::history_page;
 pub use profile::profile_page;
 pub(super) use run::report_page;
 
