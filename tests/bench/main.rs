@@ -1,14 +1,10 @@
 //! The benchmarking commands and the output of `bench`, through the built binary.
 
-mod against;
-mod baseline;
-mod blame;
 mod causes;
 mod counted;
-mod coverage;
 mod examples;
+mod gate;
 mod history;
-mod losses;
 mod profile;
 mod project;
 mod saved;

@@ -3,7 +3,7 @@
 use super::series::{Bench, ROUNDS_PER_LAYOUT, Series, net_for_ratio};
 use super::verdict::{Change, MIN_PAIRS, SAME_TOTAL, is_close, is_lost_at_floor};
 use super::work::Work;
-use super::{Machine, Plan, Workload};
+use super::{Machine, Plan, Workload, garbage};
 use crate::record::{CaseResult, Comparison, Metric, Verdict};
 
 /// For each side compared with the first; doubled for calls of milliseconds (ns).
@@ -89,6 +89,7 @@ pub(super) fn prepare<W: Workload>(
     let prepared = (0..sides).map(|side| bench.prepare(side, plan, budget(plan, &[])));
     let mut all = prepared.collect::<Result<Vec<_>, _>>()?;
     share_batch_sizes(&mut all);
+    garbage::arrange(bench, &mut all);
     // A very slow side has made its first sample already.
     if all.iter().any(|series| series.very_slow) {
         for series in all.iter_mut().filter(|series| series.times.is_empty()) {
@@ -154,6 +155,7 @@ fn sample_round<W: Workload>(
     if moves {
         bench.random.shuffle(order);
         bench.move_code(order)?;
+        garbage::clear(bench, all);
     }
     if moves || round < MIN_PAIRS {
         order

@@ -45,6 +45,19 @@ impl<'m> Meter<'m> {
         outcome.expect("the work runs exactly once")
     }
 
+    /// Runs `work` and takes its cost off the batch.
+    pub(super) fn refund<T>(&mut self, work: impl FnOnce() -> T) {
+        let mut meter = Self::new(self.machine, false);
+        meter.time(work);
+        let less = |cost: f64, refund: f64| (cost - refund).max(cost / 4.0);
+        let (ours, theirs) = (&mut self.reading, meter.reading);
+        ours.time = less(ours.time, theirs.time);
+        ours.cpu = ours
+            .cpu
+            .zip(theirs.cpu)
+            .map(|(cost, refund)| less(cost, refund));
+    }
+
     /// Not generic, so that every side and the empty body run through the same machine code.
     fn time_erased(&mut self, work: &mut dyn FnMut()) {
         if !self.counts_allocations {

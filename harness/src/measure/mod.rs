@@ -3,6 +3,7 @@
 mod alone;
 mod baseline;
 mod describe;
+mod garbage;
 mod gate;
 mod history;
 mod interleaved;
@@ -48,6 +49,11 @@ pub trait Workload {
     /// count makes no call.
     fn count_steps(&mut self, _side: usize, _draw: u64) -> Result<Option<Steps>, Self::Error> {
         Ok(None)
+    }
+
+    /// Frees what a side has left for a collector, and tells whether there was any.
+    fn collect_garbage(&mut self, _side: usize) -> bool {
+        false
     }
 
     /// A result that holds what describes a side: its name, its items and its place in a series.

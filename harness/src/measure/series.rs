@@ -5,6 +5,7 @@ use std::hint::black_box;
 use serde::{Deserialize, Serialize};
 
 use super::describe::{describe_batches, mark_spread};
+use super::garbage::Garbage;
 use super::meter::Reading;
 use super::{Batch, Machine, Meter, Plan, Workload};
 use crate::NANOS_PER_MS;
@@ -104,6 +105,7 @@ impl<'a, W: Workload> Bench<'a, W> {
         };
 
         let second = self.read_one(side, COUNTED_DRAW, true)?;
+        series.leaves_garbage = self.work.collect_garbage(side);
         series.call_time = second.time;
         series.very_slow = second.time > VERY_SLOW_CALL;
         // Counts come before anything whose number of calls depends on the clock.
@@ -143,7 +145,14 @@ impl<'a, W: Workload> Bench<'a, W> {
         if !series.very_slow || series.first_call_slow {
             self.read_one(series.side, 0, false)?;
         }
+        self.work.collect_garbage(series.side);
         Ok(())
+    }
+
+    pub fn time_collection(&mut self, side: usize) -> f64 {
+        let mut meter = Meter::new(self.machine, false);
+        meter.time(|| self.work.collect_garbage(side));
+        meter.reading.time
     }
 
     fn count_memory(&mut self, series: &mut Series) -> Result<(), W::Error> {
@@ -175,6 +184,7 @@ impl<'a, W: Workload> Bench<'a, W> {
             ),
         };
         series.count_allocations(full, empty, calls);
+        series.leaves_garbage |= self.work.collect_garbage(side);
         Ok(())
     }
 
@@ -218,15 +228,13 @@ impl<'a, W: Workload> Bench<'a, W> {
 
     pub fn sample(&mut self, series: &mut Series) -> Result<(), W::Error> {
         let draw = FIRST_SAMPLED_DRAW + (series.earlier_samples + series.times.len()) as u64;
-        let reading = self.read(
-            series.side,
-            Batch {
-                calls: series.batch,
-                draw,
-            },
-            false,
-        )?;
-        series.push(reading);
+        let (side, calls) = (series.side, series.batch);
+        let mut meter = Meter::new(self.machine, false);
+        self.work.run(side, Batch { calls, draw }, &mut meter)?;
+        series
+            .garbage
+            .after_batch(&mut meter, || self.work.collect_garbage(side));
+        series.push(meter.reading);
         Ok(())
     }
 
@@ -262,6 +270,8 @@ pub(super) struct Series {
     pub very_slow: bool,
     /// Preparing calls costs so much that batches are shorter than the clock needs.
     pub cut_short: bool,
+    pub leaves_garbage: bool,
+    pub garbage: Garbage,
     pub times: Vec<f64>,
     pub cpu_times: Vec<f64>,
     overheads: Vec<f64>,
@@ -297,6 +307,7 @@ impl Series {
             batch: self.batch,
             call_time: self.call_time,
             very_slow: self.very_slow,
+            garbage: self.garbage,
             first_call_slow: self.first_call_slow,
             earlier_samples: self.earlier_samples + self.times.len(),
             ..Self::default()

@@ -128,6 +128,11 @@ impl Workload for Sides<'_> {
         self.turn(side, |subject, interp| subject.count_steps(interp, draw))
     }
 
+    fn collect_garbage(&mut self, side: usize) -> bool {
+        self.bring_to_front(side);
+        self.interps[0].heap.collect_cycles() > 0
+    }
+
     fn description(&self, side: usize) -> CaseResult {
         self.entrants[side].subject.description.clone()
     }

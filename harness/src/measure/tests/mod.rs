@@ -1,5 +1,6 @@
 //! The engine against a made-up machine, so that no test depends on the real clock.
 
+mod garbage;
 mod loads;
 
 use std::cell::{Cell, RefCell};

@@ -8,7 +8,6 @@ use kiwi_lang::value::{Function, Map};
 use kiwi_lang::{Error, Interp, Result, Value};
 
 use super::case::{self, Case};
-use super::garbage::Garbage;
 use super::options::{self, Options, natives_with_options};
 use super::subject::Subject;
 use super::{colour, interruptible, invalid, nested, results, runner, stats, warn, wrong_type};
@@ -44,7 +43,6 @@ natives_with_options!(
 struct Lambdas<'i> {
     interp: &'i mut Interp,
     subjects: Vec<Subject>,
-    garbage: Vec<Garbage>,
 }
 
 impl<'i> Lambdas<'i> {
@@ -54,13 +52,8 @@ impl<'i> Lambdas<'i> {
         let subjects = cases
             .into_iter()
             .map(|case| Subject::new(interp, case, false, seed));
-        let subjects: Vec<_> = subjects.collect::<Result<_>>()?;
-        let garbage = vec![Garbage::default(); subjects.len()];
-        Ok(Self {
-            interp,
-            subjects,
-            garbage,
-        })
+        let subjects = subjects.collect::<Result<_>>()?;
+        Ok(Self { interp, subjects })
     }
 }
 
@@ -68,17 +61,15 @@ impl Workload for Lambdas<'_> {
     type Error = Error;
 
     fn run(&mut self, side: usize, batch: Batch, meter: &mut Meter) -> Result<()> {
-        self.subjects[side].run(self.interp, batch, meter)?;
-        if self.subjects.len() > 1 {
-            self.garbage[side].after_batch(&mut self.interp.heap, meter);
-        }
-        Ok(())
+        self.subjects[side].run(self.interp, batch, meter)
     }
 
     fn count_steps(&mut self, side: usize, draw: u64) -> Result<Option<Steps>> {
-        let steps = self.subjects[side].count_steps(self.interp, draw)?;
-        self.garbage[side].clear(&mut self.interp.heap);
-        Ok(steps)
+        self.subjects[side].count_steps(self.interp, draw)
+    }
+
+    fn collect_garbage(&mut self, _: usize) -> bool {
+        self.interp.heap.collect_cycles() > 0
     }
 
     fn description(&self, side: usize) -> CaseResult {

@@ -12,7 +12,6 @@
 //! The suite runner adds `suite`, and takes over `run_all` through [`runner`].
 
 mod case;
-mod garbage;
 mod histogram;
 mod measure;
 mod options;
