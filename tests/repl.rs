@@ -228,6 +228,17 @@ mod terminal {
     }
 
     #[test]
+    fn a_long_line_of_plain_keys_arrives_whole_and_in_order() {
+        with_terminal(|terminal| {
+            let numbers = Vec::from_iter((1..=3_000).map(|n| n.to_string())).join(",");
+            // With more keys behind it, the line ends while some are still held back.
+            let later = " ".repeat(3_000);
+            terminal.enter(&format!("[{numbers}] == [1 to 3000]\r{later}"), "=> true");
+            terminal.enter("6 * 7\r", "=> 42");
+        });
+    }
+
+    #[test]
     fn pasted_lines_run() {
         with_terminal(|terminal| {
             terminal.enter("\x1b[200~fn f(n)\r\tn * 6\rend\rf(7)\x1b[201~\r", "=> 42");

@@ -11,10 +11,8 @@ use rustyline::hint::{Hint, Hinter};
 use rustyline::validate::Validator;
 use rustyline::{Context, Helper};
 
+use super::paste::LONG_LINE;
 use super::{colour, completion, screen, signature};
-
-/// A longer line gets no colour or hint, which would redraw all of it for each character pasted.
-const LONG_LINE: usize = 500;
 
 pub struct Assistant<'a> {
     interp: &'a RefCell<Interp>,

@@ -10,10 +10,11 @@ use kiwi_lang::host::{Host, Stream};
 use kiwi_lang::{Error, Interp, Kind, Result, interrupt};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Editor};
+use rustyline::{CompletionType, Config, Editor, Event, EventHandler};
 
 use super::assistant::Assistant;
 use super::entry::Entry;
+use super::paste::HeldKeys;
 use super::screen::Screen;
 
 const HISTORY_ENTRIES: usize = 5_000;
@@ -32,12 +33,16 @@ pub struct Input<'a> {
     /// None without a terminal.
     editor: Option<LineEditor<'a>>,
     history: Option<PathBuf>,
+    held: HeldKeys,
 }
 
 impl<'a> Input<'a> {
     pub fn open(interp: &'a RefCell<Interp>, screen: &'a Screen) -> Input<'a> {
         let is_terminal = io::stdin().is_terminal() && screen.is_terminal(Stream::Out);
-        let mut editor = is_terminal.then(|| new_editor(interp).ok()).flatten();
+        let held = HeldKeys::default();
+        let mut editor = is_terminal
+            .then(|| new_editor(interp, held.clone()).ok())
+            .flatten();
         let folders = etcetera::choose_base_strategy().ok();
         let history = folders.map(|folders| folders.data_dir().join("kiwi").join("history"));
         if let (Some(editor), Some(path)) = (&mut editor, &history) {
@@ -48,6 +53,7 @@ impl<'a> Input<'a> {
             screen,
             editor,
             history,
+            held,
         }
     }
 
@@ -65,8 +71,13 @@ impl<'a> Input<'a> {
         if let Some(assistant) = editor.helper_mut() {
             assistant.earlier = earlier.context().into();
         }
-        match editor.readline(prompt) {
-            Ok(line) => Ok(Line::Text(line)),
+        let (outcome, unseen) = (editor.readline(prompt), self.held.take());
+        match outcome {
+            Ok(line) if unseen.is_empty() => Ok(Line::Text(line)),
+            Ok(line) => {
+                self.screen.say(Stream::Out, &format!("{unseen}\n"))?;
+                Ok(Line::Text(line + &unseen))
+            }
             Err(ReadlineError::Interrupted) => Ok(Line::Cancelled),
             Err(ReadlineError::Eof) => Ok(Line::End),
             Err(ReadlineError::Io(cause)) => self.unreadable(cause),
@@ -128,12 +139,13 @@ impl<'a> Input<'a> {
     }
 }
 
-fn new_editor(interp: &RefCell<Interp>) -> rustyline::Result<LineEditor<'_>> {
+fn new_editor(interp: &RefCell<Interp>, held: HeldKeys) -> rustyline::Result<LineEditor<'_>> {
     let config = Config::builder()
         .max_history_size(HISTORY_ENTRIES)?
         .completion_type(CompletionType::List)
         .completion_show_all_if_ambiguous(true);
     let mut editor = Editor::with_config(config.build())?;
     editor.set_helper(Some(Assistant::new(interp)));
+    editor.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(held)));
     Ok(editor)
 }

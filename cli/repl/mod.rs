@@ -8,6 +8,7 @@ mod echo;
 mod entry;
 mod help;
 mod input;
+mod paste;
 mod screen;
 mod signature;
 mod subject;
