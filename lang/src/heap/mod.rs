@@ -20,7 +20,7 @@ pub use block::{Block, Extends, Handle, Holds, Managed, Trace, kind};
 pub use cell::{Displaced, Pairs, PairsCell, Storable, ValueCell};
 pub use cycles::Heap;
 pub use sharing::Owner;
-pub use string::{Str, Text};
+pub use string::{Str, StringBuilder, Text};
 pub use tag::Tag;
 pub use value::{Borrowed, Scalar, Value};
 pub(crate) use value::{are_uncounted, clone_all};

@@ -308,6 +308,15 @@ impl Scalar {
 }
 
 impl Value {
+    /// A string. For a short literal this compiles to a constant, which saves 40 instructions.
+    #[inline(always)]
+    pub fn literal(text: &str) -> Value {
+        match Scalar::text(text) {
+            Some(short) => short.to_value(),
+            None => Str::joined([text.into()], 0).into(),
+        }
+    }
+
     #[inline]
     pub fn is_string(&self) -> bool {
         matches!(self.tag(), Tag::Short | Tag::Str)
@@ -379,10 +388,32 @@ impl Value {
 impl From<&str> for Value {
     #[inline]
     fn from(text: &str) -> Value {
-        match Scalar::text(text) {
-            Some(short) => short.to_value(),
-            None => Str::joined([text.into()], 0).into(),
+        Value::literal(text)
+    }
+}
+
+/// Makes a long string in its own block, which spares the copy that a `String` would need.
+pub struct StringBuilder(Handle<Str>);
+
+impl StringBuilder {
+    pub fn with_capacity(bytes: usize) -> Result<StringBuilder> {
+        Ok(StringBuilder(Str::joined(
+            [],
+            limits::check_bytes(bytes)?.max(1),
+        )))
+    }
+
+    pub fn push(&mut self, more: &str) -> Result<()> {
+        if !self.0.try_append(more.into()) {
+            let len = limits::check_bytes(self.0.len() + more.len())?;
+            let spare = (len / 2).min(limits::MAX_BYTES - len);
+            self.0 = Str::joined([self.0.as_str().into(), more.into()], spare);
         }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Value {
+        Scalar::text(self.0.as_str()).map_or_else(|| self.0.into(), Scalar::to_value)
     }
 }
 

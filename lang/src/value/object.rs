@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::class::{Class, Methods};
 use crate::heap::{
-    Array, Block, Borrowed, Displaced, Extends, Handle, Heap, Storable, Trace, Value, kind,
+    Array, Block, Borrowed, Displaced, Extends, Handle, Heap, Storable, Tag, Trace, Value, kind,
 };
 
 /// Its values are those of its fields, in the order of its shape.
@@ -42,6 +42,9 @@ pub(crate) struct Shape {
 impl Shape {
     #[inline]
     fn position(&self, name: &Value) -> Option<usize> {
+        if name.tag() == Tag::Short {
+            return self.names.iter().position(|field| field.is(name));
+        }
         let is_name = |field: &Value| field.is(name) || field.matches(name).unwrap_or(false);
         self.names.iter().position(is_name)
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use kiwi_lang::value::Bytes;
 use kiwi_lang::{Error, Interp, Kind, Result, Value, View, interrupt, limits, natives};
 
-use super::{attempt, locate};
+use super::{attempt, failure, locate};
 use crate::methods::bytes::bytes_of;
 use crate::support::decoding;
 use crate::support::errors::wrong_type;
@@ -15,7 +15,16 @@ use crate::support::errors::wrong_type;
 natives!(
     /// The whole file as a string.
     pub fn read(#[interp] interp: &mut Interp, _path: &str) -> Result<Value> {
-        decoding::text(&load(interp, _path, 0, u64::MAX)?)
+        const PIECE: u64 = 1 << 16;
+        let (file, size) = open(interp, _path, 0, u64::MAX)?;
+        let text = decoding::text_in_pieces(size as usize, |bytes| {
+            bytes.reserve(PIECE.min(size + 1) as usize);
+            let piece = (&file).take(PIECE).read_to_end(bytes);
+            piece
+                .map(drop)
+                .map_err(|cause| failure("read", _path, cause))
+        });
+        text.map_err(as_read_error)
     }
 
     /// The same as `read`.
@@ -200,28 +209,37 @@ fn as_read_error(error: Error) -> Error {
     }
 }
 
-fn load(interp: &Interp, path: &str, start: u64, most: u64) -> Result<Vec<u8>> {
-    const LIMIT: u64 = limits::MAX_BYTES as u64;
-    let too_large = || io::Error::other(format!("it is larger than {LIMIT} bytes"));
-    let loaded = attempt(interp, "read", path, |path| {
+const LIMIT: u64 = limits::MAX_BYTES as u64;
+
+fn check_size(size: u64) -> io::Result<u64> {
+    match size > LIMIT {
+        true => Err(io::Error::other(format!("it is larger than {LIMIT} bytes"))),
+        false => Ok(size),
+    }
+}
+
+/// The file at `start`, and how many bytes to expect from there, up to `most`.
+fn open(interp: &Interp, path: &str, start: u64, most: u64) -> Result<(File, u64)> {
+    let opened = attempt(interp, "read", path, |path| {
         let mut file = File::open(path)?;
-        let expected = file.metadata()?.len().saturating_sub(start).min(most);
-        if expected > LIMIT {
-            return Err(too_large());
-        }
+        let expected = check_size(file.metadata()?.len().saturating_sub(start).min(most))?;
         if start > 0 {
             file.seek(SeekFrom::Start(start))?;
         }
-        // A pipe or a device reports no size, and may never end.
-        let mut bytes = Vec::with_capacity(expected as usize);
-        file.take(most.min(LIMIT + 1)).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > LIMIT {
-            Err(too_large())
-        } else {
-            Ok(bytes)
-        }
+        Ok((file, expected))
     });
-    loaded.map_err(as_read_error)
+    opened.map_err(as_read_error)
+}
+
+fn load(interp: &Interp, path: &str, start: u64, most: u64) -> Result<Vec<u8>> {
+    let (file, expected) = open(interp, path, start, most)?;
+    // A pipe or a device reports no size, and may never end.
+    let mut bytes = Vec::with_capacity(expected as usize);
+    let size = file.take(most.min(LIMIT + 1)).read_to_end(&mut bytes);
+    match size.and_then(|size| check_size(size as u64)) {
+        Ok(_) => Ok(bytes),
+        Err(cause) => Err(as_read_error(failure("read", path, cause))),
+    }
 }
 
 fn open_keeping(path: &Path) -> io::Result<File> {

@@ -27,13 +27,14 @@ fn attempt<T>(
     path: &str,
     work: impl FnOnce(&Path) -> io::Result<T>,
 ) -> Result<T> {
-    work(&locate(interp, path)).or_else(|cause| {
-        interrupt::check()?;
-        Err(Error::new(
-            Kind::FileSystem,
-            format!("cannot {verb} `{path:.200}`: {cause}"),
-        ))
-    })
+    work(&locate(interp, path)).map_err(|cause| failure(verb, path, cause))
+}
+
+fn failure(verb: &str, path: &str, cause: io::Error) -> Error {
+    let message = format!("cannot {verb} `{path:.200}`: {cause}");
+    interrupt::check()
+        .err()
+        .unwrap_or_else(|| Error::new(Kind::FileSystem, message))
 }
 
 /// Ends long work at Ctrl-C. [`attempt`] then reports the interruption.

@@ -1,8 +1,9 @@
 //! The `encode` package.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use kiwi_lang::heap::StringBuilder;
 use kiwi_lang::value::Bytes;
-use kiwi_lang::{Kind, Result, Value, View, limits, natives};
+use kiwi_lang::{Kind, Result, Value, View, natives};
 use percent_encoding::percent_decode_str;
 
 use crate::methods::bytes::{bytes_of, hex_digits};
@@ -11,11 +12,9 @@ use crate::support::interruptible::{self, rewrite};
 
 natives!(
     /// A string, bytes or a list of byte values in padded Base64.
-    pub fn base64_encode(data: &Value) -> Result<String> {
-        with_bytes(data, |bytes| {
-            limits::check_bytes(bytes.len().div_ceil(3) * 4)?;
-            Ok(BASE64_STANDARD.encode(bytes))
-        })
+    pub fn base64_encode(data: &Value) -> Result<Value> {
+        let size = |bytes: usize| bytes.div_ceil(3) * 4;
+        encode(data, size, |bytes| BASE64_STANDARD.encode(bytes))
     }
 
     /// The bytes that padded Base64 stands for. White space is skipped.
@@ -29,11 +28,8 @@ natives!(
     }
 
     /// A string, bytes or a list of byte values in lower-case hex.
-    fn hex_encode(data: &Value) -> Result<String> {
-        with_bytes(data, |bytes| {
-            limits::check_bytes(bytes.len() * 2)?;
-            Ok(const_hex::encode(bytes))
-        })
+    fn hex_encode(data: &Value) -> Result<Value> {
+        encode(data, |bytes| bytes * 2, |bytes| const_hex::encode(bytes))
     }
 
     /// The bytes that pairs of hex digits spell. Spaces and `-` are skipped.
@@ -79,7 +75,7 @@ pub mod of_strings {
 
     natives!(
         /// A string, bytes or a list of byte values in Base64.
-        fn base64encode(_input: &Value) -> Result<String> {
+        fn base64encode(_input: &Value) -> Result<Value> {
             base64_encode(_input)
         }
 
@@ -98,6 +94,23 @@ pub mod of_strings {
             with_text(interp, _input, |text| url_decode(text.as_str()))
         }
     );
+}
+
+/// Encodes piece by piece, each of which stays in the cache. `size` tells the whole text's.
+fn encode(
+    data: &Value,
+    size: fn(usize) -> usize,
+    encode_piece: fn(&[u8]) -> String,
+) -> Result<Value> {
+    /// A multiple of three, so that only the last piece of Base64 is padded.
+    const PIECE: usize = 3 << 12;
+    with_bytes(data, |bytes| {
+        let mut text = StringBuilder::with_capacity(size(bytes.len()))?;
+        for piece in bytes.chunks(PIECE) {
+            text.push(&encode_piece(piece))?;
+        }
+        Ok(text.finish())
+    })
 }
 
 fn with_bytes<T>(data: &Value, work: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
