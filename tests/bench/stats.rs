@@ -56,7 +56,7 @@ fn stats(arguments: &str) -> Ran {
 
 #[test]
 fn reads_each_tool_s_file_as_its_maker_means_it() {
-    let files: [(&str, &[(&str, f64)]); 19] = [
+    let files: [(&str, &[(&str, f64)]); 20] = [
         ("criterion-raw.csv", &[("fold", 0.01)]),
         (
             "error-header.csv --column time_ms",
@@ -93,6 +93,13 @@ fn reads_each_tool_s_file_as_its_maker_means_it() {
         (
             "pytest-saved.json",
             &[("test_s[10]", 201.4e-6), ("test_s[100]", 829.6e-6)],
+        ),
+        (
+            "pytest.csv",
+            &[
+                ("test_x.py::test_s[10]", 201.4e-6),
+                ("test_x.py::test_s[100]", 829.6e-6),
+            ],
         ),
         ("time-p.txt", &[("real", 50.0), ("user", 0.0), ("sys", 0.0)]),
         (

@@ -70,6 +70,10 @@ fn reads_the_same_timings_in_every_form() {
         "a,1.5\nb,2\nc,1250",
         "time,unit\n1500,us\n2,ms\n1.25,s",
         "run  ms\n---  ---\n1  1.5\n2  2\n3  1250",
+        "latency,region\n1.5,us\n2,us\n1250,us",
+        "1500,us\n2,ms\n1.25,s",
+        "test,duration,avg\na,1.5,7\nb,2,8\nc,1250,9",
+        "900,1.5 ms/op,16 B/op\n800,2 ms/op,16 B/op\n700,1.25 s/op,16 B/op",
         "time ms\n1.5\n2\n1 250",
         "time,note\n1.5,warm\n2\n1250,x",
         "run,time_ms,error\n1,1.5,\n2,2,\n3,1250,",
@@ -139,6 +143,7 @@ fn names_the_line_and_the_cause() {
         ("size time\n10 250\n20 500", "one number or two"),
         ("name,time,unit\na,NaN,ns\na,1,us", "line 2: `NaN`"),
         ("case,ms\na,1\na,2\nTotal,3", "line 4: `Total`"),
+        ("ops/s\noops\n5", "line 2: `oops`"),
         ("ops/s\n5\n0", "line 3: a rate of `0`"),
         ("time,unit\n5,bytes", "line 2: `bytes` is not a unit"),
         (

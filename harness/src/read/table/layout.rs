@@ -154,8 +154,13 @@ fn find_header(rows: &[Row]) -> Outcome<Option<usize>> {
             && !row.filled().all(|cell| cell.eq_ignore_ascii_case("error"))
             && !row.filled().any(is_failed_reading)
     };
-    let names_timings =
-        |row: &Row| is_words(row) && is_full(row) && row.filled().any(is_timing_title);
+    let names_timings = |row: &Row| {
+        is_words(row)
+            && is_full(row)
+            && row
+                .filled()
+                .any(|title| is_timing_title(title) || is_rate_title(title))
+    };
     let above = &rows[..first_data];
     let header = match width {
         1 => above
@@ -190,7 +195,7 @@ fn is_failed_reading(text: &str) -> bool {
         .to_lowercase();
     let is_word = |word: &&String| word.len() > 3 && word.chars().all(char::is_alphabetic);
     let is_prose = words(text).iter().filter(is_word).count() > 1;
-    MARKS.contains(&bare.as_str()) || bare.starts_with(|c: char| c.is_ascii_digit()) && !is_prose
+    MARKS.contains(&bare.as_str()) || bare.starts_with(char::is_numeric) && !is_prose
 }
 
 pub(super) fn is_timing_title(title: &str) -> bool {
@@ -211,4 +216,8 @@ pub(super) fn is_timing_title(title: &str) -> bool {
                 "units",
             ],
         )
+}
+
+pub(super) fn is_rate_title(title: &str) -> bool {
+    matches!(Scale::in_header(title), Some(Scale::Rate(_)))
 }

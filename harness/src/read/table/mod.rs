@@ -8,7 +8,7 @@ mod scales;
 mod summary;
 
 pub(super) use layout::Table;
-use layout::{cut_short, is_timing_title};
+use layout::{cut_short, is_rate_title, is_timing_title};
 use names::Naming;
 use number::Number;
 pub(super) use number::Numbers;
@@ -17,7 +17,6 @@ use scales::Scales;
 
 use super::case::Gathered;
 use super::tools::{criterion, google};
-use super::units::Scale;
 use super::{Cases, Measured, Options, Outcome, Unit};
 
 const TOTALS: [&str; 7] = ["total", "totals", "sum", "mean", "average", "avg", "median"];
@@ -104,7 +103,7 @@ fn choose_column(table: &Table) -> Outcome<usize> {
     let is_titled =
         |index| is_timing_title(titles[index]) || is_timing_title(table.unit_title(index));
     let has_units = |index| table.numbers_in(index).any(|number| number.unit.is_some());
-    let is_rate = |index| matches!(Scale::in_header(titles[index]), Some(Scale::Rate(_)));
+    let is_rate = |index| is_rate_title(titles[index]);
     let has_header = table.header.is_some();
     let choices = [
         those(&|index| is_numeric(index) && (has_units(index) || has_header && is_titled(index))),

@@ -17,6 +17,7 @@ pub(super) struct Number<'t> {
 
 impl<'t> Number<'t> {
     pub fn of(text: &'t str) -> Option<Self> {
+        let text = text.strip_suffix("/op").unwrap_or(text);
         let numeral = text.trim_end_matches(char::is_alphabetic);
         let unit = match &text[numeral.len()..] {
             "" => None,
@@ -44,6 +45,11 @@ impl<'t> Number<'t> {
             exponent,
             unit,
         })
+    }
+
+    /// Whether it has a value under either decimal mark. `1,2.5,3` has the shape alone.
+    pub fn is_readable(&self) -> bool {
+        self.fits(b'.') || self.fits(b',')
     }
 
     /// Whether `decimal` can be its decimal mark, with the other mark grouping thousands.

@@ -132,7 +132,11 @@ impl<'t> Sheet<'t> {
         // A fault ends the trial, and comes up again if this mark is chosen.
         let _ = self.text.as_bytes().contains(&mark).then(|| {
             trial.visit(HEAD_ROWS, |row| {
-                match (row.has_number(), row.cells.len() > 1) {
+                let has_number = row
+                    .filled()
+                    .filter_map(Number::of)
+                    .any(|it| it.is_readable());
+                match (has_number, row.cells.len() > 1) {
                     (true, true) => divided += 1,
                     (true, false) => others += 1,
                     _ => others += usize::from(divided > 0 && row.filled().any(has_digit)),

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Table;
 use super::rows::Row;
-use crate::read::units::{Scale, words};
+use crate::read::units::{Scale, names_a_time, words};
 use crate::read::{Outcome, Unit};
 
 pub(super) struct Scales {
@@ -32,16 +32,15 @@ impl Scales {
         }
     }
 
+    /// Under another title, `us` or `s` may be a region or a size.
     pub fn unit_column(table: &Table) -> Option<usize> {
-        let is_of_units = |(index, title): (usize, &&str)| match &Vec::from_iter(
-            words(title).iter().map(String::as_str),
-        )[..]
-        {
-            ["unit" | "units"] | ["time" | "duration" | "latency", .., "unit" | "units"] => true,
-            _ => table
-                .head
-                .iter()
-                .all(|row| Scale::named(row.cell(index)).is_some()),
+        let is_of_units = |(index, title): (usize, &&str)| {
+            let holds_a_unit = |row: &Row| Scale::named(row.cell(index)).is_some();
+            match &words(title)[..] {
+                [] => table.head.iter().all(holds_a_unit),
+                [.., last] if last != "unit" && last != "units" => false,
+                words => words.len() == 1 || names_a_time(title),
+            }
         };
         table.titles().iter().enumerate().position(is_of_units)
     }

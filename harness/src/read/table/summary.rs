@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use super::Table;
+use super::layout::is_timing_title;
 use super::names::{self, Naming, is_name_title, is_parameter_title};
 use super::number::{Number, Numbers};
 use super::rows::Row;
@@ -48,7 +49,10 @@ pub(super) fn read(table: &Table, options: &Options) -> Outcome<Option<Cases>> {
         };
     };
     let is_score = statistic(titles[centre]) == "score";
-    if is_score && table.column("mode").is_none() {
+    let has_plain_times = titles
+        .iter()
+        .any(|title| is_timing_title(title) && statistic(title).is_empty());
+    if is_score && table.column("mode").is_none() || has_plain_times && options.column.is_none() {
         return Ok(None);
     }
     let naming = match options.by.is_empty() {

@@ -27,7 +27,7 @@ const SCREEN_OUTPUT: [(&[&str], &str); 7] = [
         "hyperfine's screen output: use its --export-json",
     ),
     (
-        &["Benchmark ", " CPU ", " Iterations"],
+        &["---\nBenchmark ", " CPU ", " Iterations"],
         "Google Benchmark's screen output: use its --benchmark_format=json",
     ),
     (
