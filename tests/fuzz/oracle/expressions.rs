@@ -163,16 +163,21 @@ impl Walker<'_> {
     }
 
     fn assign(&self, op: AssignOp, target: &Expr, value: &Expr) -> Flow {
+        // `t ~= v` is `t = ~v`, which does not read its target.
+        let new_value = || match op {
+            AssignOp::Complement => unary(UnaryOp::Complement, &self.eval(value)?),
+            _ => self.eval(value),
+        };
         let (place, stored) = match (op, &target.kind) {
             (_, ExprKind::Slice(slice)) => {
                 let (target, parts) = self.slice_parts(slice)?;
                 return write_slice(&target, &parts, &self.eval(value)?).map(|()| Value::Null);
             }
-            (AssignOp::Plain, ExprKind::Member(..)) => {
-                let value = self.eval(value)?;
+            (AssignOp::Plain | AssignOp::Complement, ExprKind::Member(..)) => {
+                let value = new_value()?;
                 (self.place(target)?, value)
             }
-            (AssignOp::Plain, _) => (self.place(target)?, self.eval(value)?),
+            (AssignOp::Plain | AssignOp::Complement, _) => (self.place(target)?, new_value()?),
             (_, _) => {
                 let place = self.place(target)?;
                 let old = self.load(&place)?;
@@ -181,7 +186,6 @@ impl Walker<'_> {
                         return Ok(value_of_assignment(&place, old));
                     }
                     AssignOp::Binary(op) => self.binary(op, &old, &self.eval(value)?)?,
-                    AssignOp::Complement => unary(UnaryOp::Complement, &self.eval(value)?)?,
                     _ => self.eval(value)?,
                 };
                 (place, new)
