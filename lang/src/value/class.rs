@@ -24,6 +24,8 @@ impl Selector {
     /// The names that the evaluator itself calls, in the order of their selectors.
     pub fn fixed_names() -> impl Iterator<Item = &'static str> {
         let operators = BinaryOp::OVERLOADABLE.map(BinaryOp::symbol);
+        // `in` has no overload, so its selector goes to a name that no method can have.
+        let operators = operators.into_iter().chain(["<in>"]);
         ["new", "to_string"].into_iter().chain(operators)
     }
 }
