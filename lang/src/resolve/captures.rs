@@ -78,18 +78,18 @@ impl<'s, 'a> Writes<'s, 'a> {
             .collect()
     }
 
-    /// For a closure written directly in the frame that the variable belongs to. Any function may
-    /// change a global, so that is never settled.
+    /// For a closure written directly in the frame that the variable belongs to. A variable that is in
+    /// a cell already, as every global is, is never settled.
     pub fn sharing(
         &self,
         variable: &Key,
         owning: &HashSet<LoopId>,
         closure: ScopeId,
-        is_global: bool,
+        is_in_cell: bool,
     ) -> Sharing {
         let (analysis, writes) = (self.analysis, self.of_variable(variable));
         let closure = &analysis.scopes[closure];
-        let mut is_settled = !is_global && !self.changed_by_closures.contains(variable);
+        let mut is_settled = !is_in_cell && !self.changed_by_closures.contains(variable);
         let ends_before =
             |writes: &[usize]| writes.last().is_none_or(|&last| last < closure.position);
 

@@ -109,7 +109,10 @@ impl<'s, 'a> Layouts<'s, 'a> {
     fn decide_sharing(&mut self) {
         let writes = Writes::of(self.analysis, self.owners);
         let mut owning_loops = HashMap::default();
-        for index in 0..self.analysis.mentions.len() {
+        // Once one closure needs a variable in a cell, the others get that cell and not its value.
+        // The second pass therefore settles none of them.
+        let mentions = 0..self.analysis.mentions.len();
+        for index in mentions.clone().chain(mentions) {
             let (variable, _, Some(closure)) = self.locate(index) else {
                 continue;
             };
@@ -119,10 +122,11 @@ impl<'s, 'a> Layouts<'s, 'a> {
             }
             let owning = owning_loops.entry(variable.clone());
             let owning = &*owning.or_insert_with(|| writes.owning_loops(&variable));
-            let sharing = writes.sharing(&variable, owning, closure, slot.is_none());
+            let home = &mut self.scopes[self.analysis.scopes[variable.0].frame];
+            let is_in_cell = slot.is_none_or(|slot| home.shared[slot as usize]);
+            let sharing = writes.sharing(&variable, owning, closure, is_in_cell);
             self.sharing.insert((closure, variable.clone()), sharing);
 
-            let home = &mut self.scopes[self.analysis.scopes[variable.0].frame];
             if let Some(slot) = slot.filter(|_| sharing != Sharing::Settled) {
                 home.shared[slot as usize] = true;
             }
