@@ -19,6 +19,7 @@ Examples:
   kiwi --bench --against main --fail-above 2%  Fail if a case is slower than on main
   kiwi --bench --history v1.0..main            Name the commits that changed a case
   kiwi --profile app.kiwi --output app.html    See where the time goes
+  kiwi --commands 'old data' 'new data'        Compare two programs
   kiwi --stats before.txt after.txt            Compare two lists of timings
 
 Exit status: 0 fine, 1 an error or a regression, 2 wrong usage, 130 or 143 interrupted.";

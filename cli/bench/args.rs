@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Parser, value_parser};
+use kiwi_harness::measure::Plan;
 use kiwi_harness::read::Unit;
 use kiwi_harness::record::{Gate, Metric, Shard};
 use kiwi_harness::report::Format;
@@ -13,6 +14,8 @@ use kiwi_stdlib::packages::bench::runner::{self, MAX_SAMPLES, MAX_TIME};
 const COMMANDS: &str = "Benchmarking commands";
 const SUITE: &str = "Choosing and measuring cases (with --bench)";
 const GATE: &str = "Comparing and gating";
+const PROGRAMS: &str =
+    "Timing programs (with --commands, which also takes --time, --samples and --timeout)";
 const READING: &str = "Reading timings (with --stats)";
 const REPORTS: &str = "Reports";
 
@@ -29,16 +32,20 @@ pub struct Command {
 }
 
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("command").args(["bench", "stats", "report", "profile"]))]
+#[command(group = ArgGroup::new("command").args(["bench", "commands", "stats", "report", "profile"]))]
 #[command(group = ArgGroup::new("old").args(["against", "baseline", "history"]))]
 #[command(group = ArgGroup::new("suite")
-    .args(["filter", "list", "stage", "tests", "shard", "quick", "time", "samples", "main"])
-    .args(["against", "history", "seed", "timeout"])
-    .multiple(true).requires("bench").conflicts_with_all(["stats", "report", "profile"]))]
+    .args(["filter", "list", "stage", "tests", "shard", "quick", "main"])
+    .args(["against", "history", "seed"])
+    .multiple(true).requires("bench").conflicts_with_all(["commands", "stats", "report", "profile"]))]
+#[command(group = ArgGroup::new("budget").args(["time", "samples", "timeout"])
+    .multiple(true).requires("command").conflicts_with_all(["stats", "report", "profile"]))]
+#[command(group = ArgGroup::new("programs").args(["shell", "input", "prepare", "over"])
+    .multiple(true).requires("commands").conflicts_with_all(["bench", "stats", "report", "profile"]))]
 #[command(group = ArgGroup::new("gate").args(["baseline", "fail_above", "fail_on_missing", "metric"])
     .multiple(true).requires("command").conflicts_with("profile"))]
 #[command(group = ArgGroup::new("reading").args(["column", "by", "unit"])
-    .multiple(true).requires("stats").conflicts_with_all(["bench", "report", "profile"]))]
+    .multiple(true).requires("stats").conflicts_with_all(["bench", "commands", "report", "profile"]))]
 pub struct Args {
     /// A folder of packages written in Kiwi, each loaded when it is first used (default: $KIWI_STDLIB_PATH)
     #[arg(
@@ -53,6 +60,9 @@ pub struct Args {
     /// Measure the benchmarks in the files and folders that follow (default: .)
     #[arg(long, help_heading = COMMANDS)]
     pub(super) bench: bool,
+    /// Time the commands that follow in turns, each against the first
+    #[arg(long, conflicts_with_all = ["baseline", "fail_on_missing"], help_heading = COMMANDS)]
+    pub(super) commands: bool,
     /// Describe the timings in the files that follow, or on standard input; compare several
     #[arg(long, help_heading = COMMANDS)]
     pub(super) stats: bool,
@@ -116,6 +126,19 @@ pub struct Args {
     #[arg(long,  value_parser = one_of::<Metric>(&["time", "cpu", "steps", "allocs", "alloc_bytes", "peak_bytes"]), help_heading = GATE)]
     pub(super) metric: Option<Metric>,
 
+    /// Have the shell run each command
+    #[arg(long, help_heading = PROGRAMS)]
+    pub(super) shell: bool,
+    /// Give each command this file as its standard input
+    #[arg(long, value_name = "FILE", help_heading = PROGRAMS)]
+    pub(super) input: Option<String>,
+    /// Run this, untimed, before each call
+    #[arg(long, value_name = "COMMAND", help_heading = PROGRAMS)]
+    pub(super) prepare: Option<String>,
+    /// Measure once for each value, filled in for {NAME}
+    #[arg(long, value_name = "NAME=1,2,4", help_heading = PROGRAMS)]
+    pub(super) over: Option<String>,
+
     /// The column that holds the timings: its header, or its number from 1
     #[arg(long, value_name = "NAME", help_heading = READING)]
     pub(super) column: Option<String>,
@@ -138,7 +161,16 @@ pub struct Args {
 impl Args {
     /// Whether one of the benchmarking commands was asked for.
     pub fn has_command(&self) -> bool {
-        self.bench || self.stats || self.report || self.profile
+        self.bench || self.commands || self.stats || self.report || self.profile
+    }
+
+    pub(super) fn plan(&self) -> Plan {
+        Plan {
+            time: self.time.map(|ms| Duration::from_secs_f64(ms / 1e3)),
+            samples: self.samples.map(|count| count as usize),
+            batch: None,
+            gate: self.gate(),
+        }
     }
 
     pub(super) fn gate(&self) -> Gate {

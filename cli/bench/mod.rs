@@ -1,6 +1,7 @@
-//! The commands `--bench`, `--stats`, `--report` and `--profile`.
+//! The commands `--bench`, `--commands`, `--stats`, `--report` and `--profile`.
 
 mod args;
+mod commands;
 mod delivery;
 mod profile;
 mod progress;
@@ -12,7 +13,7 @@ use std::io::Write;
 use std::path::Path;
 
 use clap::Parser;
-use kiwi_harness::record::Run;
+use kiwi_harness::record::{Environment, Run};
 use kiwi_harness::report::printable;
 use kiwi_lang::interrupt;
 
@@ -48,6 +49,7 @@ pub fn run() -> u8 {
     let command = Command::parse();
     let outcome = match &command.args {
         Args { bench: true, .. } => suite::run(&command),
+        Args { commands: true, .. } => commands::run(&command),
         Args { stats: true, .. } => stats::run(&command),
         Args { report: true, .. } => saved::report(&command),
         _ => profile::run(&command),
@@ -65,6 +67,12 @@ pub fn run() -> u8 {
 
 fn warn(message: &str) {
     aside(&format!("warning: {}\n", printable(message)));
+}
+
+fn warn_of_the_machine() {
+    for warning in Environment::detect().warnings() {
+        warn(&warning);
+    }
 }
 
 /// Writes to standard error. If that fails, there is nowhere left to say so.

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::Duration;
 
-use kiwi_harness::measure::Plan;
-use kiwi_harness::record::{Environment, Run, Status};
+use kiwi_harness::record::{Run, Status};
 use kiwi_harness::report::printable;
 use kiwi_lang::runtime::Process;
 use kiwi_suite::{Method, Old, Selection, Settings};
 
 use super::progress::Progress;
-use super::{Command, Delivery, FAILURE, Outcome, delivery, profile, verdict, warn};
+use super::{
+    Command, Delivery, FAILURE, Outcome, delivery, profile, verdict, warn, warn_of_the_machine,
+};
 use crate::system;
 
 pub(super) fn run(command: &Command) -> Outcome {
@@ -30,10 +30,7 @@ pub(super) fn run(command: &Command) -> Outcome {
     }
     let program = args.main.as_deref().map(profile::read_script).transpose()?;
     if !args.list {
-        Environment::detect()
-            .warnings()
-            .iter()
-            .for_each(|warning| warn(warning));
+        warn_of_the_machine();
     }
 
     let progress = Rc::new(Progress::new());
@@ -79,12 +76,7 @@ fn settings(command: &Command, delivery: &Delivery) -> Settings {
         list: args.list,
         quick: args.quick,
         separate_passes: args.baseline.is_some() || delivery.saves_the_run(),
-        plan: Plan {
-            time: args.time.map(|ms| Duration::from_secs_f64(ms / 1e3)),
-            samples: args.samples.map(|count| count as usize),
-            batch: None,
-            gate: args.gate(),
-        },
+        plan: args.plan(),
         seed: args.seed,
         timeout: args.timeout,
     };

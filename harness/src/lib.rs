@@ -10,6 +10,7 @@ pub mod histogram;
 pub mod input;
 pub mod measure;
 pub mod profile;
+pub mod program;
 pub mod read;
 pub mod record;
 pub mod report;

@@ -18,6 +18,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use kiwi_harness::measure::Plan;
+use kiwi_harness::program::Recipe;
+use kiwi_harness::record::CaseResult;
 use kiwi_lang::host::Host;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +27,7 @@ pub use discovery::is_source;
 pub use native::LIBRARY;
 pub use old::compare_runs;
 pub use selection::Selection;
-pub use supervisor::run;
+pub use supervisor::{run, run_programs};
 pub use worker::{WORKER_FLAG, work};
 
 /// What to run, and what to compare it with.
@@ -65,6 +67,14 @@ pub enum Old {
     Saved(PathBuf),
     /// A range of commits, each of which is compared with its parent.
     History(String),
+}
+
+/// Another program to measure.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Contender {
+    /// Its name, and its place in a series.
+    pub description: CaseResult,
+    pub recipe: Recipe,
 }
 
 /// Hears of progress, and takes what the files print.

@@ -9,8 +9,9 @@ use kiwi_harness::measure::{Evidence, Plan};
 use kiwi_harness::record::{CaseResult, Comparison, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::Method;
 use crate::discovery::{Suite, portable_name};
+use crate::old::links::Shared;
+use crate::{Contender, Method};
 
 /// The name of the result for a file that fails outside its cases.
 pub const WHOLE_FILE: &str = "(file)";
@@ -56,7 +57,7 @@ pub struct Version {
     pub tree: OsString,
     pub tree_name: String,
     /// The files and folders around it that stand in for git-ignored ones.
-    pub ignored: Vec<OsString>,
+    pub ignored: Vec<Shared>,
     /// Why loading it has ended a worker, if it has.
     pub fatal: Option<String>,
 }
@@ -78,6 +79,13 @@ impl Version {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+pub enum Order {
+    Load(Box<Job>),
+    /// Measures programs in turns, each against the first.
+    Programs(Vec<Contender>, Method),
+}
+
 /// One load of one file.
 #[derive(Serialize, Deserialize)]
 pub struct Job {
@@ -89,6 +97,8 @@ pub struct Job {
     /// The results so far of the new side and of the old, for their `run_all` to give.
     pub results: [HashMap<String, CaseResult>; 2],
     pub surroundings: Surroundings,
+    /// The builds that earlier loads have made.
+    pub built: HashSet<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -135,6 +145,8 @@ pub struct Limit {
     pub timeout: Duration,
     /// The time that a case has asked to be measured for, which is no sign of a hang.
     pub extra: Duration,
+    /// Whether the time starts again whenever the activity does.
+    pub is_per_turn: bool,
 }
 
 impl Limit {
@@ -142,6 +154,7 @@ impl Limit {
         Self {
             timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
             extra: plan.time.unwrap_or_default(),
+            is_per_turn: false,
         }
     }
 }
@@ -153,6 +166,7 @@ pub enum Event {
         is_error: bool,
     },
     Warned(String),
+    Built(String),
     /// A script has named this path, which existed or not.
     Opened(OsString, bool),
     Started(Activity, Limit),

@@ -1,6 +1,8 @@
 //! The benchmarking commands and the output of `bench`, through the built binary.
 
 mod causes;
+#[cfg(unix)]
+mod commands;
 mod counted;
 mod examples;
 mod gate;

@@ -141,7 +141,7 @@ pub fn steps(trials: &mut Trials) {
                 &std::fs::read_to_string(&program).unwrap(),
             );
             let case = format!(
-                "text = fio::read(\"speed/{name}.txt\")\nbench::register(\"{name}\", with do eval text end)"
+                "program_under_trial = fio::read(\"speed/{name}.txt\")\nbench::register(\"{name}\", with do eval program_under_trial end)"
             );
             trials.write(&format!("speed/{name}.bench.kiwi"), &case);
         }

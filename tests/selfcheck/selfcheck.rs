@@ -3,6 +3,7 @@
 //! Run it with `cargo bench --bench selfcheck`. It exits with 1 if a target is missed.
 
 mod application;
+mod commands;
 mod gates;
 mod history;
 mod neighbour;
@@ -56,6 +57,7 @@ enum Check {
     CacheMisses,
     Steps,
     History,
+    Commands,
     Profiler,
 }
 
@@ -116,6 +118,7 @@ fn run(check: Check, trials: &mut Trials, arguments: &Arguments) {
         Check::MoreWork => application::more_work(trials, runs),
         Check::CacheMisses => application::cache_misses(trials, runs),
         Check::Steps => application::steps(trials),
+        Check::Commands => commands::check(trials, runs),
         Check::History => history::check(trials),
         Check::Profiler => profiler::check(trials),
     }

@@ -116,6 +116,10 @@ impl Passes {
     }
 
     fn reference(&self) -> Option<Reference> {
+        // The loop says nothing of the time that a program waits.
+        if self.series.is_program {
+            return None;
+        }
         let times = net_for_ratio(&self.series.times, self.series.overhead());
         let log_ratio = |samples: Range<usize>| {
             let logs =

@@ -37,6 +37,9 @@ pub(super) fn apply(comparison: &mut Comparison, work: &Work, limit: f64) {
             "passes, as its estimate is under the limit"
         } else if work.steps_ratio().is_some_and(|ratio| ratio < least_rise) {
             "passes, as its steps did not rise"
+        } else if work.steps_ratio().is_none() {
+            fails = true;
+            "fails, as its estimate is over the limit"
         } else {
             fails = true;
             "fails, as its estimate is over the limit and its steps do not clear it"

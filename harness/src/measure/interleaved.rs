@@ -3,11 +3,14 @@
 use super::series::{Bench, ROUNDS_PER_LAYOUT, Series, net_for_ratio};
 use super::verdict::{Change, MIN_PAIRS, SAME_TOTAL, is_close, is_lost_at_floor};
 use super::work::Work;
-use super::{Machine, Plan, Workload, garbage};
+use super::{Machine, Plan, Workload, garbage, gate};
 use crate::record::{CaseResult, Comparison, Metric, Verdict};
 
 /// For each side compared with the first; doubled for calls of milliseconds (ns).
 const DEFAULT_BUDGET: f64 = 500e6;
+/// The same for programs, and the pairs of their runs that a look needs.
+const PROGRAM_BUDGET: f64 = 4.5e9;
+const RUNS_TO_LOOK: usize = 10;
 /// A call this long may touch much data (ns).
 const LONG_CALL: f64 = 1e6;
 /// Where such data lies in memory can move its time by this much.
@@ -41,7 +44,13 @@ pub fn compare<W: Workload>(
 ) -> Result<Vec<CaseResult>, W::Error> {
     let mut bench = Bench::new(work, machine);
     let mut all = prepare(&mut bench, sides, plan)?;
-    let budget = budget(plan, &all) * sides.saturating_sub(1).max(1) as f64;
+    let has_programs = all.iter().any(|series| series.is_program);
+    let each = if has_programs && plan.time.is_none() {
+        PROGRAM_BUDGET
+    } else {
+        budget(plan, &all)
+    };
+    let budget = each * sides.saturating_sub(1).max(1) as f64;
     let very_slow = all.iter().any(|series| series.very_slow);
     let least = plan
         .samples
@@ -57,6 +66,10 @@ pub fn compare<W: Workload>(
             comparison.verdict =
                 with_steps(comparison.verdict, &change, &work, has_long_calls(&all));
             comparison.steps_ratio = work.steps_ratio();
+            comparison = work.by_count(plan.gate.metric).unwrap_or(comparison);
+            if let Some(limit) = plan.gate.fail_above {
+                gate::apply(&mut comparison, &work, limit);
+            }
         }
         results[side].comparison = Some(comparison);
     }
@@ -112,7 +125,8 @@ pub(super) fn take_turns<W: Workload>(
     let mut order: Vec<usize> = (0..sides).collect();
     let mut decided: Vec<Option<Comparison>> = vec![None; sides];
     decided[0] = Some(Comparison::exact(Verdict::Baseline, 1.0));
-    let (mut next_look, mut extended) = (FIRST_LOOK, false);
+    // A program's budget is long as it is.
+    let (mut next_look, mut extended) = (FIRST_LOOK, all[0].is_program);
     loop {
         let (rounds, elapsed) = (all[0].times.len(), bench.elapsed());
         if rounds >= least && elapsed >= budget {
@@ -184,6 +198,9 @@ fn share_batch_sizes(all: &mut [Series]) {
 
 fn has_enough_to_look(all: &[Series], elapsed: f64) -> bool {
     let rounds = all[0].times.len();
+    if all.iter().any(|series| series.is_program) {
+        return rounds >= RUNS_TO_LOOK && elapsed >= TIME_TO_LOOK;
+    }
     let many_calls = all
         .iter()
         .all(|series| series.batch * rounds as u64 >= CALLS_TO_LOOK);
@@ -197,6 +214,11 @@ fn change(all: &[Series], side: usize, plan: &Plan) -> Change {
 
 /// The times of two sides in the plan's metric, less the harness's own cost.
 pub(super) fn paired_times(pair: [&Series; 2], plan: &Plan) -> [Vec<f64>; 2] {
+    if plan.gate.metric == Metric::Time
+        && let [Some(old), Some(new)] = pair.map(Series::undisturbed_times)
+    {
+        return [old, new];
+    }
     let mut overheads = pair.map(Series::overhead);
     // Two estimates of one overhead differ by noise, which would show as a steady change.
     if pair[0].batch == pair[1].batch && is_close(overheads[0] / overheads[1]) {

@@ -28,6 +28,8 @@ const SPREAD_WITHOUT: f64 = 0.01;
 const MANY_PAGES: u64 = 2_500;
 /// How far the time per unit may move merely because a call handles more or fewer units.
 const PER_UNIT_TOLERANCE: f64 = 0.02;
+/// An estimate as large as this misleads a reader, even beside the word *unclear*.
+const ALARMING: f64 = 0.04;
 /// However loose the gate, *same* promises this much.
 const WIDEST_SAME: f64 = 0.1;
 
@@ -68,6 +70,10 @@ const CURIOUS: Allowance = Allowance {
     budgets: 2.0,
     loads: 3,
 };
+const WARY: Allowance = Allowance {
+    budgets: 4.0,
+    loads: 6,
+};
 const DECISIVE: Allowance = Allowance {
     budgets: 10.0,
     loads: 10,
@@ -107,7 +113,8 @@ impl Evidence {
         )?;
         Ok(Self {
             loads: vec![sides[0].times.len()],
-            has_much_data: has_many_pages || has_long_calls(&sides),
+            // Each call of a program lays its data out afresh.
+            has_much_data: !sides[0].is_program && (has_many_pages || has_long_calls(&sides)),
             spent: bench.elapsed(),
             sides,
         })
@@ -264,6 +271,7 @@ impl Witnesses<'_> {
 
     fn allowance(&self, verdict: Verdict) -> Allowance {
         match verdict {
+            Verdict::Unclear if self.seen.value().abs() > ALARMING => WARY,
             Verdict::Unclear if self.seen.comparison().verdict.is_change() => CURIOUS,
             Verdict::Unclear => ORDINARY,
             _ => SINGLE,

@@ -2,6 +2,7 @@
 
 use super::Machine;
 use crate::allocations::{self, Allocations};
+use crate::program::Cost;
 
 /// Wall time beyond CPU time by more than this (in ns) means that the thread was off the processor.
 const OFF_CPU: f64 = 2_000.0;
@@ -14,6 +15,8 @@ pub(super) struct Reading {
     /// Whether the thread slept or waited.
     pub blocked: bool,
     pub allocations: Allocations,
+    /// The sum of the runs of a program, with the highest peak.
+    pub program: Option<Cost>,
 }
 
 /// A stopwatch that the engine hands to a workload for one batch.
@@ -43,6 +46,20 @@ impl<'m> Meter<'m> {
         let mut outcome = None;
         self.time_erased(&mut || outcome = work.take().map(|work| work()));
         outcome.expect("the work runs exactly once")
+    }
+
+    /// Adds one run of a program to the batch.
+    pub fn add_program(&mut self, cost: Cost) {
+        let reading = &mut self.reading;
+        reading.time += cost.wall;
+        *reading.cpu.get_or_insert(0.0) += cost.user + cost.system;
+        reading.program = Some(reading.program.map_or(cost, |sum| Cost {
+            wall: sum.wall + cost.wall,
+            user: sum.user + cost.user,
+            system: sum.system + cost.system,
+            peak_bytes: sum.peak_bytes.max(cost.peak_bytes),
+            only_computed: sum.only_computed && cost.only_computed,
+        }));
     }
 
     /// Runs `work` and takes its cost off the batch.

@@ -61,6 +61,11 @@ pub trait Workload {
         CaseResult::default()
     }
 
+    /// Whether a side is another program, whose runs go to [`Meter::add_program`].
+    fn is_program(&self, _side: usize) -> bool {
+        false
+    }
+
     /// Whether each call needs untimed preparation, which makes a long batch costly.
     fn prepares_each_call(&self, _side: usize) -> bool {
         false

@@ -9,8 +9,9 @@ use super::garbage::Garbage;
 use super::meter::Reading;
 use super::{Batch, Machine, Meter, Plan, Workload};
 use crate::NANOS_PER_MS;
+use crate::program::Cost;
 use crate::record::{CaseResult, Flag};
-use crate::stats::{finite, median};
+use crate::stats::{finite, mean, median};
 use crate::steps::Steps;
 
 /// Long enough to drown the clock, short enough that most batches escape interrupts (ns).
@@ -91,6 +92,9 @@ impl<'a, W: Workload> Bench<'a, W> {
 
     /// Warms a side up, sizes its batches and counts its steps and its memory.
     pub fn prepare(&mut self, side: usize, plan: &Plan, budget: f64) -> Result<Series, W::Error> {
+        if self.work.is_program(side) {
+            return self.prepare_program(side, plan);
+        }
         self.read_empty(side, 1, false)?;
         let faults = self.machine.usage().page_faults;
         let first = self.read_one(side, 0, false)?;
@@ -137,6 +141,19 @@ impl<'a, W: Workload> Bench<'a, W> {
         self.calibrate(&mut series, BATCH_TIME.max(budget / MOST_SAMPLES))?;
         series.batch = plan.batch.unwrap_or(series.batch);
         Ok(series)
+    }
+
+    /// A program has nothing to count or calibrate. One run brings its files into memory.
+    fn prepare_program(&mut self, side: usize, plan: &Plan) -> Result<Series, W::Error> {
+        let call_time = self.read_one(side, 0, false)?.time;
+        Ok(Series {
+            side,
+            description: self.work.description(side),
+            batch: plan.batch.unwrap_or(1),
+            call_time,
+            is_program: true,
+            ..Series::default()
+        })
     }
 
     /// Warms up a side that an earlier load has calibrated.
@@ -253,9 +270,12 @@ impl<'a, W: Workload> Bench<'a, W> {
             self.padding[block] = black_box(Vec::with_capacity(self.random.usize(8..208)));
         }
         let draw = self.random.u64(..);
-        sides
-            .iter()
-            .try_for_each(|&side| self.read_one(side, draw, false).map(drop))
+        for &side in sides {
+            if !self.work.is_program(side) {
+                self.read_one(side, draw, false)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -270,6 +290,9 @@ pub(super) struct Series {
     pub very_slow: bool,
     /// Preparing calls costs so much that batches are shorter than the clock needs.
     pub cut_short: bool,
+    pub is_program: bool,
+    /// For a program: what each batch cost.
+    runs: Vec<Cost>,
     pub leaves_garbage: bool,
     pub garbage: Garbage,
     pub times: Vec<f64>,
@@ -291,6 +314,7 @@ impl Series {
         let calls = self.batch as f64;
         self.times.push(reading.time / calls);
         self.cpu_times.extend(reading.cpu.map(|cpu| cpu / calls));
+        self.runs.extend(reading.program);
         self.blocked += usize::from(reading.blocked);
     }
 
@@ -308,6 +332,7 @@ impl Series {
             call_time: self.call_time,
             very_slow: self.very_slow,
             garbage: self.garbage,
+            is_program: self.is_program,
             first_call_slow: self.first_call_slow,
             earlier_samples: self.earlier_samples + self.times.len(),
             ..Self::default()
@@ -318,7 +343,27 @@ impl Series {
         self.times.extend(sequel.times);
         self.cpu_times.extend(sequel.cpu_times);
         self.overheads.extend(sequel.overheads);
+        self.runs.extend(sequel.runs);
         self.blocked += sequel.blocked;
+    }
+
+    /// For a program that nearly always only computes: its CPU time, which other processes do not add
+    /// to, and its wall time for the other runs.
+    pub fn undisturbed_times(&self) -> Option<Vec<f64>> {
+        let others = self.runs.iter().filter(|run| !run.only_computed).count();
+        let time = |run: &Cost| {
+            if run.only_computed {
+                run.user + run.system
+            } else {
+                run.wall
+            }
+        };
+        (others * 4 < self.runs.len()).then(|| {
+            self.runs
+                .iter()
+                .map(|run| time(run) / self.batch as f64)
+                .collect()
+        })
     }
 
     pub fn is_slow(&self) -> bool {
@@ -358,9 +403,18 @@ impl Series {
             ..describe_batches(&net(&self.times), self.batch)
         };
         result.cpu = finite(median(&mut net(&self.cpu_times)));
-        result.overhead = Some(overhead / NANOS_PER_MS);
-        result.allocs = Some(self.allocs);
-        result.alloc_bytes = Some(self.alloc_bytes);
+        if self.is_program {
+            let each = |figure: fn(&Cost) -> f64| self.runs.iter().map(figure).collect::<Vec<_>>();
+            let per_call =
+                |times: Vec<f64>| finite(mean(&times) / self.batch as f64 / NANOS_PER_MS);
+            result.user = per_call(each(|run| run.user));
+            result.system = per_call(each(|run| run.system));
+            result.peak_bytes = Some(median(&mut each(|run| run.peak_bytes as f64)) as u64);
+        } else {
+            result.overhead = Some(overhead / NANOS_PER_MS);
+            result.allocs = Some(self.allocs);
+            result.alloc_bytes = Some(self.alloc_bytes);
+        }
 
         let typical = result.median.unwrap_or(0.0) * NANOS_PER_MS;
         // After a long preparation the caches are cold, which alone can cost a microsecond.

@@ -5,6 +5,8 @@ use crate::stats::finite;
 
 /// Counts that differ by less than this share are equal but for rounding.
 pub(super) const ROUNDING: f64 = 1e-9;
+/// The memory that a program holds is no exact count: it moves this much from run to run.
+const RESIDENT_NOISE: f64 = 0.05;
 
 pub(super) struct Work<'r> {
     pub sides: [&'r CaseResult; 2],
@@ -75,8 +77,14 @@ impl<'r> Work<'r> {
             Some((0.0, _)) => Comparison::bare(Verdict::Slower),
             Some((before, after)) => {
                 let ratio = after / before / self.scale;
+                let is_of_programs = self.sides[1].user.is_some();
+                let noise = if is_of_programs {
+                    RESIDENT_NOISE
+                } else {
+                    ROUNDING
+                };
                 let verdict = match ratio - 1.0 {
-                    change if change.abs() < ROUNDING => Verdict::Same,
+                    change if change.abs() < noise => Verdict::Same,
                     0.0.. => Verdict::Slower,
                     _ => Verdict::Faster,
                 };

@@ -26,6 +26,11 @@ pub struct CaseResult {
     pub kurtosis: Option<f64>,
     pub ops_per_sec: Option<f64>,
     pub cpu: Option<f64>,
+    /// For a program: the means of the two parts of its CPU time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub system: Option<f64>,
     /// Calls per sample.
     pub batch: Option<u64>,
     /// The time per call of each batch, in the order measured.

@@ -30,7 +30,10 @@ fn shown(value: Option<f64>, show: impl Fn(f64) -> String) -> Figure {
     value.map(|value| (value, show(value)))
 }
 
-static ALONE: [Column; 10] = [
+const USER: Column = column("user", |result, _| shown(result.user, human));
+const SYSTEM: Column = column("system", |result, _| shown(result.system, human));
+
+static ALONE: [Column; 12] = [
     column("median", |result, _| shown(result.median, human)),
     column("95% CI", |result, _| {
         result
@@ -39,6 +42,8 @@ static ALONE: [Column; 10] = [
     }),
     column("mean", |result, _| shown(result.mean, human)),
     column("p99", |result, _| shown(result.p99, human)),
+    USER,
+    SYSTEM,
     column("ops/s", |result, _| shown(result.ops_per_sec, units::rate)),
     column("throughput", throughput),
     column("steps", steps),
@@ -52,7 +57,7 @@ static ALONE: [Column; 10] = [
     }),
 ];
 
-static COMPARED: [Column; 10] = [
+static COMPARED: [Column; 13] = [
     column("before", |result, metric| {
         shown(result.comparison.as_ref()?.before, |value| {
             units::in_metric(metric, value)
@@ -90,6 +95,11 @@ static COMPARED: [Column; 10] = [
     }),
     column("throughput", throughput),
     column("allocated", allocated),
+    USER,
+    SYSTEM,
+    column("peak", |result, metric| {
+        peak(result, metric).filter(|_| result.user.is_some() && metric != Metric::PeakBytes)
+    }),
 ];
 
 fn judged(result: &CaseResult) -> Option<&crate::record::Comparison> {

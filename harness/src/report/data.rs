@@ -22,7 +22,7 @@ pub(super) fn json(run: &Run) -> String {
 }
 
 /// Each column's title, and where its value is in a result's JSON.
-const CSV_COLUMNS: [(&str, &str); 34] = [
+const CSV_COLUMNS: [(&str, &str); 36] = [
     ("file", "/file"),
     ("name", "/name"),
     ("status", "/status"),
@@ -57,6 +57,8 @@ const CSV_COLUMNS: [(&str, &str); 34] = [
     ("peak_bytes", "/peak_bytes"),
     ("unit", "/unit"),
     ("notes", "/notes"),
+    ("user_ms", "/user"),
+    ("system_ms", "/system"),
 ];
 
 pub(super) fn csv(run: &Run) -> String {

@@ -31,6 +31,17 @@ pub(super) fn report(run: &Run, colour: Colour) -> String {
         text += &table(results, run.metric()).render(colour);
     }
     text.push('\n');
+    let groups = run
+        .results
+        .chunk_by(|_, next| next.verdict() != Some(Verdict::Baseline));
+    for group in groups.filter(|group| group[0].user.is_some() && !run.metric().is_count()) {
+        let is_first = group[0].verdict() == Some(Verdict::Baseline);
+        let verdicts = group
+            .iter()
+            .filter(|_| is_first)
+            .filter_map(|result| sentence(result, &group[0]));
+        text.extend(verdicts.map(|verdict| line(Style::new(), &verdict)));
+    }
     text.extend(sentences::notes(run).iter().map(|note| line(DIM, note)));
     text + &line(
         if run.passed() { BOLD } else { style(Tone::Bad) },

@@ -79,7 +79,7 @@ impl Checkout {
     }
 
     /// Makes the work tree's git-ignored files appear here too, and gives their places.
-    pub fn share_ignored(&self) -> Result<Vec<PathBuf>, String> {
+    pub fn share_ignored(&self) -> Result<Vec<links::Shared>, String> {
         let mut places = Vec::new();
         for part in &self.parts {
             let repository = self.repository.join(part);

@@ -3,13 +3,23 @@
 //! A git-ignored folder may be huge, so it starts as one link. What a script names is then replaced
 //! by a copy, so that old code cannot change the user's own file.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use serde::{Deserialize, Serialize};
+
 use crate::discovery::is_source;
 
+/// A place in an old tree that stands for a git-ignored file or folder.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Shared {
+    place: OsString,
+    original: OsString,
+}
+
 /// Makes `original` appear at `place`, beside whatever is there. Adds each link that it makes to `links`.
-pub fn share(original: &Path, place: &Path, links: &mut Vec<PathBuf>) -> io::Result<()> {
+pub fn share(original: &Path, place: &Path, links: &mut Vec<Shared>) -> io::Result<()> {
     if let Ok(existing) = place.symlink_metadata() {
         if existing.is_dir() && original.is_dir() {
             for entry in original.read_dir()?.flatten() {
@@ -20,7 +30,11 @@ pub fn share(original: &Path, place: &Path, links: &mut Vec<PathBuf>) -> io::Res
     }
     place.parent().map_or(Ok(()), fs::create_dir_all)?;
     link(original, place)?;
-    links.push(place.into());
+    let shared = Shared {
+        place: place.into(),
+        original: original.into(),
+    };
+    links.push(shared.clone());
     // An include follows links, and its own includes would then find the new code.
     let entries = ignore::WalkBuilder::new(original)
         .standard_filters(false)
@@ -31,22 +45,57 @@ pub fn share(original: &Path, place: &Path, links: &mut Vec<PathBuf>) -> io::Res
         .filter(|path| is_source(path));
     for source in sources.collect::<Vec<_>>() {
         let relative = source.strip_prefix(original).unwrap_or(&source);
-        detach(place, &place.iter().chain(relative).collect::<PathBuf>())?;
+        shared.provide(&place.iter().chain(relative).collect::<PathBuf>())?;
     }
     Ok(())
 }
 
-/// Prepares what was shared at `place` for a script that is about to use `path`.
-pub fn detach(place: &Path, path: &Path) -> io::Result<()> {
-    let Ok(below) = path.strip_prefix(place) else {
-        return Ok(());
-    };
-    let mut current = place.to_owned();
-    replace_link(&current)?;
-    below.iter().try_for_each(|part| {
-        current.push(part);
-        replace_link(&current)
-    })
+impl Shared {
+    pub fn holds(&self, path: &Path) -> bool {
+        path.starts_with(&self.place)
+    }
+
+    /// Prepares for a script that is about to use `path`.
+    pub fn provide(&self, path: &Path) -> io::Result<()> {
+        let Ok(below) = path.strip_prefix(&self.place) else {
+            return Ok(());
+        };
+        let (mut place, mut original) = (PathBuf::from(&self.place), PathBuf::from(&self.original));
+        let mut parts = below.iter();
+        loop {
+            if place.symlink_metadata().is_err() && original.exists() {
+                link(&original, &place)?;
+            }
+            replace_link(&place)?;
+            let Some(part) = parts.next() else {
+                return Ok(());
+            };
+            place.push(part);
+            original.push(part);
+        }
+    }
+
+    /// Removes the links that are left, through which a program would write to the user's files.
+    pub fn withdraw(&self) {
+        let (place, original) = (Path::new(&self.place), Path::new(&self.original));
+        if place.read_link().is_ok_and(|target| target == original) {
+            unlink(place).ok();
+        } else if !place.is_symlink() {
+            for entry in place.read_dir().into_iter().flatten().flatten() {
+                let original = original.join(entry.file_name()).into();
+                Self {
+                    place: entry.path().into(),
+                    original,
+                }
+                .withdraw();
+            }
+        }
+    }
+}
+
+/// Windows takes a link to a folder for a folder.
+fn unlink(place: &Path) -> io::Result<()> {
+    fs::remove_file(place).or_else(|_| fs::remove_dir(place))
 }
 
 /// A link to a file becomes a copy, and one to a folder becomes a folder of links.
@@ -59,7 +108,7 @@ fn replace_link(place: &Path) -> io::Result<()> {
         fs::copy(original, place)?;
     } else if original.is_dir() {
         let entries = original.read_dir()?;
-        fs::remove_file(place).or_else(|_| fs::remove_dir(place))?;
+        unlink(place)?;
         fs::create_dir(place)?;
         for entry in entries.flatten() {
             link(&entry.path(), &place.join(entry.file_name()))?;

@@ -19,7 +19,7 @@ pub struct OldTree {
     /// The old file that each renamed one was.
     renames: HashMap<PathBuf, PathBuf>,
     /// What stands in the old folder for the new one's git-ignored files and folders.
-    ignored: Vec<PathBuf>,
+    ignored: Vec<links::Shared>,
     temporary: PathBuf,
 }
 
@@ -79,7 +79,7 @@ impl OldTree {
 
     /// The name of a path that a script has used, if it stands for a git-ignored one.
     pub fn ignored_name(&self, path: &Path) -> Option<String> {
-        let is_shared = self.ignored.iter().any(|place| path.starts_with(place));
+        let is_shared = self.ignored.iter().any(|shared| shared.holds(path));
         (is_shared && self.to_new(path)?.exists()).then(|| portable_name(path, &self.old))
     }
 
@@ -135,7 +135,7 @@ impl OldTree {
                 .into(),
             tree: self.old.clone().into(),
             tree_name: portable_name(&self.new, &suite.root),
-            ignored: self.ignored.iter().map(Into::into).collect(),
+            ignored: self.ignored.clone(),
             fatal: None,
         }
     }

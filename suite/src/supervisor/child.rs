@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use kiwi_lang::interrupt;
 
 use crate::WORKER_FLAG;
-use crate::protocol::{Activity, Event, Job, Limit};
+use crate::protocol::{Activity, Event, Limit, Order, Side};
 
 /// How long an interrupt or a timeout may go unnoticed.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -32,7 +32,7 @@ impl Drop for Running {
 }
 
 impl Running {
-    fn start(job: &Job, temporary: &Path) -> io::Result<(Self, PipeReader)> {
+    fn start(order: &Order, temporary: &Path) -> io::Result<(Self, PipeReader)> {
         let (output, writer) = io::pipe()?;
         let mut command = Command::new(std::env::current_exe()?);
         command
@@ -46,7 +46,7 @@ impl Running {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut running = Self(command.spawn()?);
-        let line = serde_json::to_string(job)? + "\n";
+        let line = serde_json::to_string(order)? + "\n";
         // If it has died already, the end of its output will show that.
         if let Some(input) = &mut running.0.stdin {
             input.write_all(line.as_bytes()).ok();
@@ -95,7 +95,8 @@ impl Timesheet {
 
     fn is_overdue(&self) -> bool {
         let (activity, limit) = &self.current;
-        let earlier = self.spent.get(activity).copied().unwrap_or_default();
+        let earlier = self.spent.get(activity).filter(|_| !limit.is_per_turn);
+        let earlier = earlier.copied().unwrap_or_default();
         earlier + self.since.elapsed() > limit.timeout + limit.extra
     }
 
@@ -110,19 +111,20 @@ impl Timesheet {
 
 /// Passes the worker's events to `listen`. Gives how it ended, and the time that it spent outside cases.
 pub fn supervise(
-    job: &Job,
+    order: &Order,
     temporary: &Path,
     mut listen: impl FnMut(Event),
 ) -> io::Result<(End, Duration)> {
     let temporary = tempfile::tempdir_in(temporary)?;
-    let (mut worker, output) = Running::start(job, temporary.path())?;
+    let (mut worker, output) = Running::start(order, temporary.path())?;
     let lines = lines_of(output)?;
-    let activity = Activity {
-        side: job.file.side,
-        case: None,
+    let (side, method) = match order {
+        Order::Load(job) => (job.file.side, &job.method),
+        Order::Programs(_, method) => (Side::New, method),
     };
+    let activity = Activity { side, case: None };
     let mut sheet = Timesheet {
-        current: (activity, Limit::new(job.method.timeout, &job.method.plan)),
+        current: (activity, Limit::new(method.timeout, &method.plan)),
         since: Instant::now(),
         spent: HashMap::new(),
     };
@@ -134,9 +136,14 @@ pub fn supervise(
         }
         if sheet.is_overdue() {
             let seconds = sheet.current.1.timeout.as_secs_f64();
+            let own = if sheet.current.1.is_per_turn {
+                ""
+            } else {
+                ", or the case's `timeout`"
+            };
             break End::Died(
                 activity(),
-                format!("it timed out after {seconds} s: raise --timeout, or the case's `timeout`"),
+                format!("it timed out after {seconds} s: raise --timeout{own}"),
             );
         }
         match lines

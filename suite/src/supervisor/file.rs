@@ -9,7 +9,7 @@ use kiwi_lang::host::Stream;
 
 use super::child::{self, End};
 use super::{Halt, Supervisor, causes};
-use crate::protocol::{Activity, Event, Failure, Job, Side, Task, Version, WHOLE_FILE};
+use crate::protocol::{Activity, Event, Failure, Job, Order, Side, Task, Version, WHOLE_FILE};
 
 /// A case that is being compared with an old side.
 struct Open {
@@ -256,11 +256,12 @@ impl<'s> File<'s> {
                 Default::default()
             },
             surroundings: supervisor.surroundings.clone(),
+            built: supervisor.built.borrow().clone(),
         };
         // An old file is run on its own only for the names of its cases.
         job.method.list |= self.version.side != Side::New;
         let mut load = Load::default();
-        let outcome = child::supervise(&job, supervisor.temporary, |event| {
+        let outcome = child::supervise(&Order::Load(job.into()), supervisor.temporary, |event| {
             self.hear(event, &mut load)
         });
         let (end, loading) = outcome
@@ -299,6 +300,7 @@ impl<'s> File<'s> {
                     .ok();
             }
             Event::Warned(message) => self.supervisor.warn(&message),
+            Event::Built(name) => _ = self.supervisor.built.borrow_mut().insert(name),
             Event::Opened(path, exists) => _ = self.opened.entry(path.into()).or_insert(exists),
             Event::Started(activity, _) => observer.case_started(&self.id_of(&activity)),
             Event::Offered {

@@ -11,6 +11,7 @@ use kiwi_harness::record::{Commit, CommitChange, History, Run, Status, Timeline}
 use super::file::File;
 use super::{Halt, Supervisor};
 use crate::discovery::{is_source, portable_name, repository_root};
+use crate::old::links::Shared;
 use crate::old::{Checkout, git};
 use crate::protocol::{Side, Version, WHOLE_FILE};
 
@@ -46,7 +47,7 @@ impl Track {
 /// A commit's files on disk.
 struct Stage {
     checkout: Checkout,
-    ignored: Option<Vec<PathBuf>>,
+    ignored: Option<Vec<Shared>>,
 }
 
 struct Walk<'s> {
@@ -202,7 +203,7 @@ impl Walk<'_> {
             path: place.into(),
             working_directory: here.into(),
             tree: tree.into(),
-            ignored: stage.ignored.iter().flatten().map(Into::into).collect(),
+            ignored: stage.ignored.clone().unwrap_or_default(),
             ..Version::new(path, suite)
         })
     }

@@ -4,6 +4,7 @@ mod causes;
 mod child;
 mod file;
 mod history;
+mod programs;
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
@@ -22,6 +23,7 @@ use crate::old::{Baseline, OldTree, git};
 use crate::protocol::{Side, Surroundings, Version};
 use crate::{Method, Observer, Old, Settings};
 use file::File;
+pub use programs::run_programs;
 
 /// Why a run ends early.
 enum Halt {
@@ -50,6 +52,7 @@ struct Supervisor<'s> {
     temporary: &'s Path,
     observer: &'s dyn Observer,
     warnings: RefCell<HashSet<String>>,
+    built: RefCell<HashSet<String>>,
 }
 
 /// The ids of the cases that have been met, chosen or not.
@@ -66,10 +69,7 @@ struct Tally {
 pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> Result<Run, String> {
     let method = &settings.method;
     let mut suite = Suite::find(&process.working_directory, &settings.paths, method.tests)?;
-    let folder = TempDir::with_prefix("kiwi-run-")
-        .and_then(|folder| Ok((dunce::canonicalize(&folder)?, folder)));
-    let (temporary, _folder) =
-        folder.map_err(|cause| format!("cannot make a temporary folder: {cause}"))?;
+    let (temporary, _folder) = temporary_folder()?;
 
     let mut run = Run::new(Vec::new());
     let here = &mut run.environment;
@@ -110,6 +110,7 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
         temporary: &temporary,
         observer,
         warnings: RefCell::default(),
+        built: RefCell::default(),
     };
     run.shard = method.selection.shard.map(|shard| Part {
         shard,
@@ -126,6 +127,13 @@ pub fn run(settings: &Settings, process: &Process, observer: &dyn Observer) -> R
         Err(Halt::Refused(message)) => return Err(message),
     }
     Ok(run)
+}
+
+/// It is deleted when the second of the two is dropped.
+fn temporary_folder() -> Result<(PathBuf, TempDir), String> {
+    let folder = TempDir::with_prefix("kiwi-run-")
+        .and_then(|folder| Ok((dunce::canonicalize(&folder)?, folder)));
+    folder.map_err(|cause| format!("cannot make a temporary folder: {cause}"))
 }
 
 impl Supervisor<'_> {

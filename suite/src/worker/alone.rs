@@ -3,7 +3,7 @@
 use kiwi_harness::measure::{self, PASSES, Passes, ThisMachine};
 use kiwi_harness::record::{CaseResult, Comparison};
 use kiwi_lang::Interp;
-use kiwi_stdlib::packages::bench::runner::Case;
+use kiwi_stdlib::packages::bench::runner::{Case, command_of};
 
 use super::Worker;
 use super::sides::{Blame, Entrant, Sides};
@@ -50,6 +50,9 @@ pub fn count(
     case: &Case,
     known: Option<u64>,
 ) -> Result<CaseResult, Blame> {
+    if command_of(interp, &case.body).is_some() {
+        return Err(Blame(Side::New, "a command has no steps to follow".into()));
+    }
     let mut entrant = [Entrant::new(worker, interp, Side::New, case)?];
     measure::count(
         &mut Sides::new(worker, &mut entrant, vec![interp]),

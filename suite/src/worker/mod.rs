@@ -7,6 +7,7 @@ mod alone;
 mod outside;
 mod paired;
 mod paths;
+mod programs;
 mod script;
 mod sides;
 
@@ -20,7 +21,7 @@ use kiwi_harness::record::{CaseResult, Comparison, Gate, Status};
 use kiwi_lang::Interp;
 use kiwi_stdlib::packages::bench::runner::Case;
 
-use crate::protocol::{Activity, Event, Job, Limit, Side, Task, Version};
+use crate::protocol::{Activity, Event, Job, Limit, Order, Side, Task, Version};
 use outside::send;
 use script::Offer;
 use sides::Blame;
@@ -32,7 +33,15 @@ const QUICK_TIME: Duration = Duration::from_millis(5);
 
 /// Does the job on standard input. It fails if there is none.
 pub fn work() -> Result<(), String> {
-    let mut job = outside::receive()?;
+    match outside::receive()? {
+        Order::Load(job) => load(*job),
+        Order::Programs(contenders, method) => programs::measure(&contenders, &method)?,
+    }
+    send(&Event::Finished);
+    Ok(())
+}
+
+fn load(mut job: Job) {
     let results = std::mem::take(&mut job.results).map(RefCell::new);
     let worker = Rc::new(Worker {
         job,
@@ -54,8 +63,6 @@ pub fn work() -> Result<(), String> {
     });
     // The process is about to end, which frees a large heap far faster.
     std::mem::forget(interp);
-    send(&Event::Finished);
-    Ok(())
 }
 
 struct Worker {

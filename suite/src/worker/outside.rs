@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use kiwi_lang::host::{Host, Stream};
 
-use crate::protocol::{Event, Job};
+use crate::protocol::{Event, Order};
 
 /// Reads the job. The supervisor then keeps standard input open for as long as it lives.
-pub fn receive() -> Result<Job, String> {
+pub fn receive() -> Result<Order, String> {
     let mut line = String::new();
     io::stdin()
         .read_line(&mut line)

@@ -6,12 +6,12 @@ use std::rc::Rc;
 
 use kiwi_harness::measure::{Evidence, ThisMachine};
 use kiwi_lang::Interp;
-use kiwi_stdlib::packages::bench::runner::{Case, source_of};
+use kiwi_stdlib::packages::bench::runner::{Case, command_of, source_of};
 
-use super::Worker;
 use super::outside::send;
 use super::script::{self, Offer};
 use super::sides::{Blame, Entrant, Sides};
+use super::{Worker, programs};
 use crate::protocol::{Event, Side, Task, Version};
 
 /// The first version's cases that were not measured.
@@ -100,6 +100,13 @@ impl Waiting {
 /// Measures one load of a case. The old side comes first in `pair`.
 fn gather(worker: &Worker, pair: [(&mut Interp, &Case); 2], old: Side) -> Result<(), Blame> {
     let [(old_interp, old_case), (new_interp, case)] = pair;
+    let commands = command_of(old_interp, &old_case.body).zip(command_of(new_interp, &case.body));
+    if let (Some((before, after)), Task::Survey { old: versions, .. }) =
+        (&commands, &worker.job.task)
+    {
+        let version = versions.iter().find(|version| version.side == old);
+        programs::check_apart([before, after], version).map_err(|cause| Blame(Side::New, cause))?;
+    }
     let mut entrants = [
         Entrant::new(worker, old_interp, old, old_case)?,
         Entrant::new(worker, new_interp, Side::New, case)?,
@@ -117,7 +124,9 @@ fn gather(worker: &Worker, pair: [(&mut Interp, &Case); 2], old: Side) -> Result
         let judged = evidence.judge(&plan, false);
         worker.keep(old, judged.old);
         worker.keep(Side::New, judged.new);
-        if source_of(&old_case.body) != source_of(&case.body) {
+        let has_other_recipe =
+            commands.is_some_and(|(before, after)| before.recipe != after.recipe);
+        if has_other_recipe || source_of(&old_case.body) != source_of(&case.body) {
             notes.push("its body differs from the old side's".into());
         }
     }

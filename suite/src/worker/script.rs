@@ -15,6 +15,7 @@ use kiwi_stdlib::packages::bench::runner::{self, Case, Runner};
 use super::outside::{Relay, send};
 use super::{Worker, paths};
 use crate::LIBRARY;
+use crate::old::links::Shared;
 use crate::protocol::{Event, Failure, Side, Task, Version};
 
 /// The cases that are ready to be measured, and the stages that are asked for.
@@ -28,6 +29,7 @@ type Taker = dyn Fn(&mut Interp, &Offer);
 struct Script {
     worker: Rc<Worker>,
     side: Side,
+    ignored: Vec<Shared>,
     take: Box<Taker>,
     is_offering: Cell<bool>,
     /// Whether `run_all` has given fewer results than the script may count on.
@@ -54,6 +56,7 @@ pub fn load(
     let script = Rc::new(Script {
         worker: worker.clone(),
         side: version.side,
+        ignored: version.ignored.clone(),
         take: Box::new(take),
         is_offering: Cell::default(),
         answered_short: Cell::default(),
@@ -222,6 +225,18 @@ impl Runner for Script {
         if let Some(earlier) = earlier.filter(|_| replaces && !self.is_offering.get()) {
             self.note_clash(name, [earlier.as_ref(), place.as_ref()]);
         }
+    }
+
+    fn before_programs(&self) {
+        self.ignored.iter().for_each(Shared::withdraw);
+    }
+
+    fn has_built(&self, name: &str) -> bool {
+        self.worker.job.built.contains(name)
+    }
+
+    fn built(&self, name: &str) {
+        send(&Event::Built(name.into()));
     }
 
     fn bypassed(&self, function: &str, place: Option<Location>) {

@@ -137,6 +137,10 @@ impl Workload for Sides<'_> {
         self.entrants[side].subject.description.clone()
     }
 
+    fn is_program(&self, side: usize) -> bool {
+        self.entrants[side].subject.is_program()
+    }
+
     fn prepares_each_call(&self, side: usize) -> bool {
         self.entrants[side].subject.has_input()
     }

@@ -80,6 +80,10 @@ impl Workload for Lambdas<'_> {
         self.subjects[side].run_empty(self.interp, calls, meter)
     }
 
+    fn is_program(&self, side: usize) -> bool {
+        self.subjects[side].is_program()
+    }
+
     fn prepares_each_call(&self, side: usize) -> bool {
         self.subjects[side].has_input()
     }
@@ -255,7 +259,7 @@ fn compare_data(cases: &[(String, Value)]) -> Result<Vec<CaseResult>> {
         // Those that `describe` made are timings in another form.
         if saved
             .iter()
-            .any(|result| result.overhead.is_some() || result.samples.is_empty())
+            .any(|result| result.cpu.or(result.overhead).is_some() || result.samples.is_empty())
         {
             return Ok(compare_apart(&saved));
         }

@@ -6,12 +6,14 @@
 //! | `run.rs` | `run`, `run_all`, `print_summary`, `initialize`, `profile`, `timed` |
 //! | `stats.rs` | `stats`, `fmt`, `describe`, `parse`, `load`, `report`, `human`, `black_box` |
 //! | `measure.rs` | `measure`, `compare` |
+//! | `command.rs` | `command` |
 //! | `histogram.rs` | `histogram`, `import_histogram`, and the struct `Histogram` |
 //! | `profiling.rs` | `hotspots` |
 //!
 //! The suite runner adds `suite`, and takes over `run_all` through [`runner`].
 
 mod case;
+mod command;
 mod histogram;
 mod measure;
 mod options;
@@ -47,6 +49,7 @@ pub const MODULE: Module = Module {
         run::NATIVES,
         stats::NATIVES,
         measure::NATIVES,
+        command::NATIVES,
         histogram::constructors::NATIVES,
         profiling::NATIVES,
     ],

@@ -7,6 +7,7 @@ use kiwi_lang::diagnostic::Location;
 use kiwi_lang::{Interp, Result};
 
 pub use super::case::{Case, source_of};
+pub use super::command::{Command, of as command_of};
 pub use super::options::{MAX_SAMPLES, MAX_TIME, percentage, tags, timeout, unknown_stage};
 pub use super::register::cases as registered_cases;
 pub use super::results::to_list;
@@ -22,6 +23,13 @@ pub trait Runner {
 
     /// The script times something by itself with `function`, which the runner cannot judge.
     fn bypassed(&self, function: &str, place: Option<Location>);
+
+    /// The script is about to build or run other programs, whose use of files cannot be watched.
+    fn before_programs(&self);
+
+    /// Whether an earlier load has made the build of this name, and that this one has.
+    fn has_built(&self, name: &str) -> bool;
+    fn built(&self, name: &str);
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! A case while it is being run: its stand-ins, its inputs, and the loops that call it.
 
 use std::hint::black_box;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
@@ -13,6 +14,7 @@ use kiwi_lang::{Caller, Error, Interp, Kind, Result, Value, interrupt};
 use tempfile::TempDir;
 
 use super::case::Case;
+use super::command::{self, Command};
 use super::steps;
 use super::watch::Watch;
 use crate::packages::math::random::generator;
@@ -28,6 +30,8 @@ const STACK_PLACES: u8 = 32;
 pub struct Subject {
     pub case: Case,
     pub description: CaseResult,
+    /// What the body stands for, if it is another program.
+    command: Option<Rc<Command>>,
     watch: Watch,
     /// With the number of a draw, it makes the random data of a batch.
     seed: u64,
@@ -63,6 +67,10 @@ fn empty_body(interp: &mut Interp, takes_argument: bool, spawns: bool) -> Result
 
 impl Subject {
     pub fn new(interp: &mut Interp, case: Case, muted_by_default: bool, seed: u64) -> Result<Self> {
+        let command = command::of(interp, &case.body);
+        if let Some(command) = &command {
+            command.build(interp)?;
+        }
         let options = &case.options;
         let scratch = options
             .scratch
@@ -83,6 +91,7 @@ impl Subject {
             clock,
             scratch: scratch.map_err(no_folder)?,
             takes_index: matches!(parameters[..], [(_, false)]),
+            command,
             watch: Watch::default(),
             seed,
             first_value: None,
@@ -90,6 +99,10 @@ impl Subject {
             awaits: false,
             case,
         })
+    }
+
+    pub fn is_program(&self) -> bool {
+        self.command.is_some()
     }
 
     pub fn uses_up_its_data(&self) -> bool {
@@ -193,6 +206,16 @@ impl Subject {
     }
 
     pub fn run(&mut self, interp: &mut Interp, batch: Batch, meter: &mut Meter) -> Result<()> {
+        if let Some(command) = self.command.clone() {
+            return self.drawn(interp, batch.draw, |subject, interp| {
+                (0..batch.calls).try_for_each(|_| {
+                    let argument = subject.next_argument(interp)?;
+                    command
+                        .run(interp, argument.as_ref())
+                        .map(|cost| meter.add_program(cost))
+                })
+            });
+        }
         if meter.counts_allocations() {
             // Otherwise garbage of earlier calls would decide when this one collects, and so its peak.
             interp.heap.collect_cycles();
@@ -225,6 +248,9 @@ impl Subject {
     }
 
     pub fn run_empty(&mut self, interp: &mut Interp, calls: u64, meter: &mut Meter) -> Result<()> {
+        if self.is_program() {
+            return Ok(());
+        }
         let takes_argument = self.takes_index || self.case.argument.is_some() || self.has_input();
         let caller = Caller::new(&empty_body(interp, takes_argument, self.awaits)?);
         let mut calling = Calling {
