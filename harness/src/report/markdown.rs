@@ -66,9 +66,10 @@ fn table(results: &[CaseResult], metric: Metric) -> String {
     text + "\n"
 }
 
+/// Numbered, so that it does not run into a list of notes.
 pub(super) fn cause_list(causes: &[Cause]) -> String {
     let item = |[place, source]: [String; 2]| {
-        format!("- {}: <code>{}</code>\n", escape(&place), escape(&source))
+        format!("1. {}: <code>{}</code>\n", escape(&place), escape(&source))
     };
     causes.iter().map(sentences::cause).map(item).collect()
 }
