@@ -17,6 +17,8 @@ const RAW_DRIFT: f64 = 0.065;
 const MACHINE_DRIFT: f64 = 0.15;
 /// A change counts from this many deviations: about one unchanged case in 1,000 is then slower.
 const Z_CHANGE: f64 = 3.1;
+/// With equal steps, a smaller log ratio than this is far more often drift than memory access.
+const LEAST_WITHOUT_STEPS: f64 = 0.18;
 /// Drift hides anything finer, so here *same* promises only this log ratio.
 const SAME_WITHIN: f64 = 0.1;
 
@@ -107,6 +109,7 @@ fn by_time(work: &Work, (change, drift): (f64, f64)) -> Comparison {
         _ if is_lost_at_floor(work.sides, change) => Verdict::Unclear,
         _ if change.abs() <= margin && change.abs() + margin <= SAME_WITHIN => Verdict::Same,
         _ if change.abs() <= Z_CHANGE * drift => Verdict::Unclear,
+        _ if work.is_equal() && change.abs() < LEAST_WITHOUT_STEPS => Verdict::Unclear,
         0.0.. => Verdict::Slower,
         _ => Verdict::Faster,
     };

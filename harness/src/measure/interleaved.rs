@@ -9,7 +9,7 @@ use crate::record::{CaseResult, Comparison, Metric, Verdict};
 /// For each side compared with the first; doubled for calls of milliseconds (ns).
 const DEFAULT_BUDGET: f64 = 500e6;
 /// The same for programs, and the pairs of their runs that a look needs.
-const PROGRAM_BUDGET: f64 = 4.5e9;
+const PROGRAM_BUDGET: f64 = 5e9;
 const RUNS_TO_LOOK: usize = 10;
 /// A call this long may touch much data (ns).
 const LONG_CALL: f64 = 1e6;

@@ -57,6 +57,7 @@ impl<'m> Meter<'m> {
             wall: sum.wall + cost.wall,
             user: sum.user + cost.user,
             system: sum.system + cost.system,
+            queued: sum.queued + cost.queued,
             peak_bytes: sum.peak_bytes.max(cost.peak_bytes),
             only_computed: sum.only_computed && cost.only_computed,
         }));

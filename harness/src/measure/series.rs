@@ -348,14 +348,14 @@ impl Series {
     }
 
     /// For a program that nearly always only computes: its CPU time, which other processes do not add
-    /// to, and its wall time for the other runs.
+    /// to, and for the other runs its wall time less that in the queue.
     pub fn undisturbed_times(&self) -> Option<Vec<f64>> {
         let others = self.runs.iter().filter(|run| !run.only_computed).count();
         let time = |run: &Cost| {
             if run.only_computed {
                 run.user + run.system
             } else {
-                run.wall
+                (run.wall - run.queued).max(run.user + run.system)
             }
         };
         (others * 4 < self.runs.len()).then(|| {

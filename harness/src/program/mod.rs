@@ -57,6 +57,8 @@ pub struct Cost {
     pub wall: f64,
     pub user: f64,
     pub system: f64,
+    /// The part of the wall time in which it, or its launcher, is known to have waited for a processor.
+    pub queued: f64,
     pub peak_bytes: u64,
     /// One thread did the work, and waited for nothing but a processor.
     pub only_computed: bool,
@@ -139,10 +141,14 @@ impl Launcher {
         let only_computed = schedules.is_some_and(|((now, then), child)| {
             child.only_computed(wall, user + system, now.busy() - then.busy())
         });
+        let queued = schedules.map_or(0.0, |((now, then), child)| {
+            child.waiting() + now.waiting() - then.waiting()
+        });
         Ok(Cost {
             wall,
             user,
             system,
+            queued,
             peak_bytes: ended.rusage.maxrss,
             only_computed,
         })

@@ -32,6 +32,10 @@ impl Schedule {
         Self::read(&child.id().to_string())
     }
 
+    pub fn waiting(self) -> f64 {
+        self.waiting
+    }
+
     pub fn busy(self) -> f64 {
         self.running + self.waiting
     }
