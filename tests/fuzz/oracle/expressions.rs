@@ -273,6 +273,7 @@ fn members(owner: &Value) -> Flow<&Map> {
 fn position(index: &Value, size: usize) -> Flow<usize> {
     let whole = match index {
         Value::Int(number) => *number,
+        Value::Float(number) if number.is_nan() => return fail("Index"),
         Value::Float(number) => number.round_ties_even() as i64,
         _ => return fail("Conversion"),
     };
