@@ -125,13 +125,17 @@ pub(super) fn take_turns<W: Workload>(
     let mut order: Vec<usize> = (0..sides).collect();
     let mut decided: Vec<Option<Comparison>> = vec![None; sides];
     decided[0] = Some(Comparison::exact(Verdict::Baseline, 1.0));
-    // A program's budget is long as it is.
-    let (mut next_look, mut extended) = (FIRST_LOOK, all[0].is_program);
+    let (mut next_look, mut extended) = (FIRST_LOOK, false);
     loop {
         let (rounds, elapsed) = (all[0].times.len(), bench.elapsed());
         if rounds >= least && elapsed >= budget {
             let mut open = (0..sides).filter(|&side| decided[side].is_none());
-            if extended || !open.any(|side| change(all, side, plan).is_suspect()) {
+            // A program's budget is long as it is, so only a likely change extends it.
+            let wants_more = |side: usize| match all[side].is_program {
+                true => change(all, side, plan).is_nearly_shown(),
+                false => change(all, side, plan).is_suspect(),
+            };
+            if extended || !open.any(wants_more) {
                 break;
             }
             (budget, extended) = (budget * 2.0, true);

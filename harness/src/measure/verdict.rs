@@ -147,6 +147,12 @@ impl Change {
         !self.uneven && self.total.value + self.total.error > limit.max(SAME_TOTAL)
     }
 
+    /// Whether it matters and its interval excludes no change, which is not yet enough for a verdict.
+    pub fn is_nearly_shown(&self) -> bool {
+        self.value().abs() > SAME_TOTAL.max(self.reported_margin())
+            && !self.comparison().verdict.is_change()
+    }
+
     pub fn is_suspect(&self) -> bool {
         self.suspect
     }
