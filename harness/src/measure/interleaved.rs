@@ -14,7 +14,7 @@ const RUNS_TO_LOOK: usize = 10;
 /// A call this long may touch much data (ns).
 const LONG_CALL: f64 = 1e6;
 /// Where such data lies in memory can move its time by this much.
-const LAYOUT_EFFECT: f64 = 0.05;
+pub(super) const LAYOUT_EFFECT: f64 = 0.05;
 /// The first look at the samples (ns), and the growth in elapsed time between looks.
 const FIRST_LOOK: f64 = 20e6;
 const LOOK_GROWTH: f64 = 1.4;

@@ -9,14 +9,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::interleaved::{self, has_long_calls, paired_times};
+use super::interleaved::{self, LAYOUT_EFFECT, has_long_calls, paired_times};
 use super::series::{Bench, Series};
 use super::verdict::{
     Change, MIN_PAIRS, SAME_TOTAL, SAME_TYPICAL, SMALLEST_CHANGE, is_lost_at_floor,
 };
 use super::work::Work;
 use super::{Machine, Plan, Workload, gate};
-use crate::record::{CaseResult, Comparison, Verdict};
+use crate::record::{CaseResult, Comparison, Flag, Verdict};
 use crate::steps::Steps;
 
 /// One load's samples get this long, or half of the time that the plan sets (ns).
@@ -183,7 +183,9 @@ impl Evidence {
         } else {
             SPREAD_WITHOUT
         };
+        let waits = work.sides.iter().any(|side| side.has(Flag::Blocking));
         let witnesses = Witnesses {
+            may_be_layout: self.has_much_data && work.is_equal() && !waits,
             wary: seen.allowing_for(spread, loads),
             seen,
             work,
@@ -218,6 +220,8 @@ struct Witnesses<'w> {
     wary: Change,
     work: &'w Work<'w>,
     loads: usize,
+    /// The same work is done on much data, whose place in memory can mislead many loads in a row.
+    may_be_layout: bool,
     /// As a logarithm.
     limit: f64,
 }
@@ -237,7 +241,11 @@ impl Witnesses<'_> {
         };
         let is_supported = self.work.explains(change) && change.abs() > least;
         let stands_alone = has_been_repeated
-            && self.wary.surely_exceeds(least)
+            && self.wary.surely_exceeds(if self.may_be_layout {
+                LAYOUT_EFFECT
+            } else {
+                least
+            })
             && !is_lost_at_floor(self.work.sides, change);
         if by_time.is_change() && (is_supported || stands_alone) {
             by_time

@@ -189,3 +189,12 @@ fn what_stays_unclear_passes_only_for_a_reason() {
     }
     assert_eq!(notes.len(), 3, "{notes:?}");
 }
+
+#[test]
+fn equal_steps_on_much_data_fail_only_well_past_what_layout_does() {
+    let failed = [1.045, 1.2].map(|ratio| {
+        let costs = [LARGE, LARGE * ratio];
+        Trial { costs, ..UNCHANGED }.count(50, fails)
+    });
+    assert_eq!(failed, [0, 50]);
+}
