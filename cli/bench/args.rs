@@ -44,7 +44,7 @@ pub struct Command {
     .multiple(true).requires("commands").conflicts_with_all(["bench", "stats", "report", "profile"]))]
 #[command(group = ArgGroup::new("gate").args(["baseline", "fail_above", "fail_on_missing", "metric"])
     .multiple(true).requires("command").conflicts_with("profile"))]
-#[command(group = ArgGroup::new("reading").args(["column", "by", "unit"])
+#[command(group = ArgGroup::new("reading").args(["column", "by"])
     .multiple(true).requires("stats").conflicts_with_all(["bench", "commands", "report", "profile"]))]
 pub struct Args {
     /// A folder of packages written in Kiwi, each loaded when it is first used (default: $KIWI_STDLIB_PATH)
@@ -145,15 +145,15 @@ pub struct Args {
     /// Split a table into cases by this column, or by `none` (default: the names that repeat)
     #[arg(long, value_name = "COLUMN", help_heading = READING)]
     pub(super) by: Vec<String>,
-    /// The unit of values that name none: ns, us, ms (default), s, min or h
-    #[arg(long, help_heading = READING)]
-    pub(super) unit: Option<Unit>,
 
     /// The report's format (default: the one that --output implies, or text)
     #[arg(long, requires = "command", conflicts_with = "profile", help_heading = REPORTS)]
     #[arg(value_parser = one_of::<Format>(&["text", "json", "md", "csv", "html", "bmf"]))]
     pub(super) format: Option<Format>,
-    /// Write the report to FILE; a profile goes to a .html or .folded file
+    /// The unit of a report's times: ns, us, ms, s, min or h. With --stats, that of values that name none (default: ms)
+    #[arg(long, requires = "command", conflicts_with = "profile", help_heading = REPORTS)]
+    pub(super) unit: Option<Unit>,
+    /// Write the report to FILE, or with - to standard output; a profile goes to a .html or .folded file
     #[arg(long, value_name = "FILE", requires = "command", help_heading = REPORTS)]
     pub(super) output: Option<PathBuf>,
 }

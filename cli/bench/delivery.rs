@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use kiwi_harness::read::Unit;
 use kiwi_harness::record::Run;
 use kiwi_harness::report::{self, Colour, Format, Output};
 
@@ -11,6 +12,7 @@ use super::{Args, FAILURE, Refusal, warn};
 pub(super) struct Delivery {
     format: Format,
     file: Option<Output>,
+    unit: Option<Unit>,
 }
 
 impl Delivery {
@@ -25,16 +27,22 @@ impl Delivery {
             };
             Format::of_path(path).ok_or_else(unknown)
         };
-        let format = match (args.format, &args.output) {
+        let path = args.output.as_deref().filter(|path| *path != "-");
+        let format = match (args.format, path) {
             (None, Some(path)) => implied(path)?,
             (format, _) => format.unwrap_or_default(),
         };
-        let file = args
-            .output
-            .as_deref()
-            .map(|path| prepare_file(path, inputs))
-            .transpose()?;
-        Ok(Self { format, file })
+        let file = path.map(|path| prepare_file(path, inputs)).transpose()?;
+        Ok(Self {
+            format,
+            file,
+            unit: args.unit,
+        })
+    }
+
+    /// For timings that are read, where `--unit` says what they are in.
+    pub fn without_unit(self) -> Self {
+        Self { unit: None, ..self }
     }
 
     pub fn check_fit_for_history(&self) -> Result<(), &'static str> {
@@ -76,6 +84,7 @@ impl Delivery {
                 Self {
                     format: Format::Text,
                     file: None,
+                    ..self
                 }
                 .deliver(run)?;
                 Err(message.into())
@@ -84,7 +93,9 @@ impl Delivery {
     }
 
     pub fn deliver(&self, run: &Run) -> Result<(), Refusal> {
-        self.deliver_with_text(run, |colour| report::render(run, Format::Text, colour))
+        self.deliver_with_text(run, |colour| {
+            report::render_in(self.unit, run, Format::Text, colour)
+        })
     }
 
     /// `text` stands in for the run's usual text report.
@@ -95,12 +106,14 @@ impl Delivery {
     ) -> Result<(), Refusal> {
         let rendered = |format, colour| match format {
             Format::Text => text(colour),
-            _ => report::render(run, format, colour),
+            _ => report::render_in(self.unit, run, format, colour),
         };
-        let saved = self
-            .file
-            .as_ref()
-            .map(|file| file.write(&rendered(self.format, Colour::Plain)));
+        let saved = self.file.as_ref().map(|file| {
+            // Without a byte order mark, Excel does not read a file as UTF-8.
+            let is_marked = self.format == Format::Csv && !file.is_stream();
+            let mark = if is_marked { "\u{feff}" } else { "" };
+            file.write(&format!("{mark}{}", rendered(self.format, Colour::Plain)))
+        });
         // The results are shown even if they could not be saved.
         let shown = if self.shows_text() {
             Format::Text

@@ -53,7 +53,7 @@ pub(super) fn run(command: &Command) -> Outcome {
         }
     }
     let Some((name, new)) = runs.pop() else {
-        return show(files, args, &delivery);
+        return show(files, args, &delivery.without_unit());
     };
     match runs.pop().filter(|_| paths.len() == 2) {
         Some(old) => saved::compare(args, old, Run::merge(vec![(name, new)])?, &delivery),

@@ -121,3 +121,24 @@ fn two_saved_runs_are_compared_without_running() {
         project.kiwi(command).exits(2).warns(message);
     }
 }
+
+#[test]
+fn a_report_takes_a_unit_and_a_destination() {
+    let sample = include_str!("../../harness/src/record/sample.json");
+    let project = Project::with(&[("run.json", &sample.replace("n log n", "n²"))]);
+    let report = |flags: &str| project.kiwi(&format!("--report run.json {flags}")).exits(1);
+    for format in ["text", "md", "html"] {
+        report(&format!("--unit ns --format {format}")).prints("16900 ns");
+    }
+    report("--unit s").prints("0.0000169 s");
+    report("--output - --format json").prints("\"unit\": \"ms\"");
+    assert!(!project.path("-").exists());
+
+    let csv = report("--format csv")
+        .prints(",before,metric\n")
+        .prints(",0.0141,time\n")
+        .out;
+    assert!(csv.is_ascii() && csv.contains(",n^2,"));
+    report("--output run.csv");
+    assert_eq!(project.read("run.csv"), format!("\u{feff}{csv}"));
+}

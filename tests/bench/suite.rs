@@ -155,7 +155,7 @@ fn the_extension_implies_the_format() {
     let project = three_cases();
     let formats = [
         ("r.md", "### Bench"),
-        ("r.csv", "file,name,"),
+        ("r.csv", "\u{feff}file,name,"),
         ("r.html", "<!DOCTYPE"),
         ("r.bmf", "{\n  \"a.bench"),
     ];

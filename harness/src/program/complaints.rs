@@ -57,7 +57,7 @@ impl Complaints {
         let text = String::from_utf8_lossy(&bytes);
         match text.split_whitespace().collect::<Vec<_>>().join(" ") {
             words if words.is_empty() => words,
-            words if bytes.len() + 1 >= KEPT_BYTES => format!(": …{words}"),
+            words if bytes.len() + 1 >= KEPT_BYTES => format!(": ...{words}"),
             words => format!(": {words}"),
         }
     }

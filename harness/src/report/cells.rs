@@ -1,6 +1,6 @@
 //! The columns and cells of a table of results, as the text, Markdown and HTML reports share them.
 
-use super::units::{self, human};
+use super::units::{self, Units};
 use crate::record::{CaseResult, Cause, Flag, Metric, Status, Verdict};
 use crate::stats::finite;
 
@@ -9,20 +9,20 @@ type Figure = Option<(f64, String)>;
 
 pub(super) struct Column {
     pub title: &'static str,
-    figure: fn(&CaseResult, Metric) -> Figure,
+    figure: fn(&CaseResult, Units) -> Figure,
 }
 
 impl Column {
-    pub fn cell(&self, result: &CaseResult, metric: Metric) -> String {
-        (self.figure)(result, metric).map_or_else(|| "-".into(), |(_, text)| text)
+    pub fn cell(&self, result: &CaseResult, units: Units) -> String {
+        (self.figure)(result, units).map_or_else(|| "-".into(), |(_, text)| text)
     }
 
-    pub fn sort_key(&self, result: &CaseResult, metric: Metric) -> Option<f64> {
-        (self.figure)(result, metric).map(|(key, _)| key)
+    pub fn sort_key(&self, result: &CaseResult, units: Units) -> Option<f64> {
+        (self.figure)(result, units).map(|(key, _)| key)
     }
 }
 
-const fn column(title: &'static str, figure: fn(&CaseResult, Metric) -> Figure) -> Column {
+const fn column(title: &'static str, figure: fn(&CaseResult, Units) -> Figure) -> Column {
     Column { title, figure }
 }
 
@@ -30,18 +30,22 @@ fn shown(value: Option<f64>, show: impl Fn(f64) -> String) -> Figure {
     value.map(|value| (value, show(value)))
 }
 
-const USER: Column = column("user", |result, _| shown(result.user, human));
-const SYSTEM: Column = column("system", |result, _| shown(result.system, human));
+fn time(ms: Option<f64>, units: Units) -> Figure {
+    shown(ms, |ms| units.time(ms))
+}
+
+const USER: Column = column("user", |result, units| time(result.user, units));
+const SYSTEM: Column = column("system", |result, units| time(result.system, units));
 
 static ALONE: [Column; 12] = [
-    column("median", |result, _| shown(result.median, human)),
-    column("95% CI", |result, _| {
+    column("median", |result, units| time(result.median, units)),
+    column("95% CI", |result, units| {
         result
             .median_ci
-            .map(|ends| (ends[0], units::time_range(ends)))
+            .map(|ends| (ends[0], units.time_range(ends)))
     }),
-    column("mean", |result, _| shown(result.mean, human)),
-    column("p99", |result, _| shown(result.p99, human)),
+    column("mean", |result, units| time(result.mean, units)),
+    column("p99", |result, units| time(result.p99, units)),
     USER,
     SYSTEM,
     column("ops/s", |result, _| shown(result.ops_per_sec, units::rate)),
@@ -58,30 +62,32 @@ static ALONE: [Column; 12] = [
 ];
 
 static COMPARED: [Column; 13] = [
-    column("before", |result, metric| {
+    column("before", |result, units| {
         shown(result.comparison.as_ref()?.before, |value| {
-            units::in_metric(metric, value)
+            units.in_metric(value)
         })
     }),
-    column("median", |result, metric| {
-        shown(result.median.filter(|_| metric == Metric::Time), human)
+    column("median", |result, units| {
+        time(
+            result.median.filter(|_| units.metric == Metric::Time),
+            units,
+        )
     }),
-    column("mean", |result, _| {
-        shown(result.mean.filter(|_| result.median.is_none()), human)
+    column("mean", |result, units| {
+        time(result.mean.filter(|_| result.median.is_none()), units)
     }),
-    column("now", |result, metric| {
-        let value = metric.of(result).filter(|_| metric != Metric::Time);
-        shown(value, |value| units::in_metric(metric, value))
+    column("now", |result, units| {
+        let value = units
+            .metric
+            .of(result)
+            .filter(|_| units.metric != Metric::Time);
+        shown(value, |value| units.in_metric(value))
     }),
-    column("change", |result, _| {
-        let comparison = judged(result)?;
-        shown(comparison.ratio, |ratio| match comparison.unit {
-            Some(unit) => format!("{} {unit}", units::change(ratio)),
-            None => units::change(ratio),
-        })
-    }),
-    column("95% CI", |result, metric| {
-        let [low, high] = judged(result)?.ratio_ci.filter(|_| !metric.is_count())?;
+    column("change", |result, _| change(result)),
+    column("95% CI", |result, units| {
+        let [low, high] = judged(result)?
+            .ratio_ci
+            .filter(|_| !units.metric.is_count())?;
         Some((
             low,
             format!("{} to {}", units::change(low), units::change(high)),
@@ -90,15 +96,15 @@ static COMPARED: [Column; 13] = [
     column("in total", |result, _| {
         shown(judged(result)?.total_ratio, units::change)
     }),
-    column("steps", |result, metric| {
-        steps(result, metric).filter(|_| metric != Metric::Steps)
+    column("steps", |result, units| {
+        steps(result, units).filter(|_| units.metric != Metric::Steps)
     }),
     column("throughput", throughput),
     column("allocated", allocated),
     USER,
     SYSTEM,
-    column("peak", |result, metric| {
-        peak(result, metric).filter(|_| result.user.is_some() && metric != Metric::PeakBytes)
+    column("peak", |result, units| {
+        peak(result, units).filter(|_| result.user.is_some() && units.metric != Metric::PeakBytes)
     }),
 ];
 
@@ -114,7 +120,7 @@ pub(super) fn is_compared(results: &[CaseResult]) -> bool {
 }
 
 /// The columns that have something to show for `results`.
-pub(super) fn columns(results: &[CaseResult], metric: Metric) -> Vec<&'static Column> {
+pub(super) fn columns(results: &[CaseResult], units: Units) -> Vec<&'static Column> {
     let all: &[Column] = if is_compared(results) {
         &COMPARED
     } else {
@@ -123,13 +129,38 @@ pub(super) fn columns(results: &[CaseResult], metric: Metric) -> Vec<&'static Co
     let is_used = |column: &&Column| {
         results
             .iter()
-            .any(|result| (column.figure)(result, metric).is_some())
+            .any(|result| (column.figure)(result, units).is_some())
     };
     all.iter().filter(is_used).collect()
 }
 
+/// The titles of the columns that a narrow report can do without, the least useful first.
+const SPARE: [&str; 13] = [
+    "samples",
+    "ops/s",
+    "in total",
+    "mean",
+    "peak",
+    "system",
+    "user",
+    "p99",
+    "allocated",
+    "steps",
+    "95% CI",
+    "throughput",
+    "before",
+];
+
+/// The titles of those `columns` that may be left out, the least useful first. One figure stays.
+pub(super) fn spare(columns: &[&Column]) -> Vec<&'static str> {
+    let has = |title: &&str| columns.iter().any(|column| column.title == *title);
+    let main = ["now", "median", "mean"].into_iter().find(has);
+    let spare = SPARE.into_iter().filter(has);
+    spare.filter(|title| Some(*title) != main).collect()
+}
+
 /// The count, and how it has changed if it has.
-fn steps(result: &CaseResult, _: Metric) -> Figure {
+fn steps(result: &CaseResult, _: Units) -> Figure {
     let about = if result.exact_steps().is_some() {
         ""
     } else {
@@ -145,11 +176,11 @@ fn steps(result: &CaseResult, _: Metric) -> Figure {
     })
 }
 
-fn peak(result: &CaseResult, _: Metric) -> Figure {
+fn peak(result: &CaseResult, _: Units) -> Figure {
     shown(Metric::PeakBytes.of(result), units::bytes)
 }
 
-fn allocated(result: &CaseResult, _: Metric) -> Figure {
+fn allocated(result: &CaseResult, _: Units) -> Figure {
     let count = result.allocs?;
     shown(result.alloc_bytes, |size| match count {
         0.0 => "nothing".into(),
@@ -157,7 +188,7 @@ fn allocated(result: &CaseResult, _: Metric) -> Figure {
     })
 }
 
-fn throughput(result: &CaseResult, _: Metric) -> Figure {
+fn throughput(result: &CaseResult, _: Units) -> Figure {
     let per_second = |amount: Option<f64>| finite(amount? * result.ops_per_sec?);
     let items = shown(per_second(result.items), |rate| {
         format!("{} items/s", units::rate(rate))
@@ -184,22 +215,62 @@ pub(super) fn outcome(result: &CaseResult, metric: Metric) -> (String, Tone) {
         (Status::Failed, _) => ("FAIL".into(), Tone::Bad),
         (Status::Skipped, _) => ("SKIP".into(), Tone::Doubtful),
         (_, None) => (String::new(), Tone::Plain),
-        (_, Some(Verdict::Slower)) if metric.is_count() => ("more".into(), Tone::Bad),
+        (_, Some(Verdict::Slower)) if metric.is_count() => ("more".into(), Tone::Doubtful),
         (_, Some(Verdict::Faster)) if metric.is_count() => ("less".into(), Tone::Good),
-        (_, Some(verdict @ Verdict::Slower)) => (verdict.to_string(), Tone::Bad),
+        (_, Some(verdict @ Verdict::Slower)) => (verdict.to_string(), Tone::Doubtful),
         (_, Some(verdict @ Verdict::Faster)) => (verdict.to_string(), Tone::Good),
         (_, Some(verdict @ Verdict::Unclear)) => (verdict.to_string(), Tone::Doubtful),
         (_, Some(Verdict::NotCompared)) => ("not compared".into(), Tone::Doubtful),
         (_, Some(verdict)) => (verdict.to_string(), Tone::Plain),
     };
-    (
-        if result.is_regression() {
-            format!("{word}: REGRESSION")
-        } else {
-            word
-        },
-        tone,
-    )
+    match result.is_regression() {
+        true => (format!("{word}: REGRESSION"), Tone::Bad),
+        false => (word, tone),
+    }
+}
+
+/// How much a case asks for a reader's attention, the most first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Concern {
+    Regression,
+    Failure,
+    Other,
+    Unchanged,
+}
+
+pub(super) fn concern(result: &CaseResult) -> Concern {
+    match result.verdict() {
+        _ if result.is_regression() => Concern::Regression,
+        _ if result.status == Status::Failed => Concern::Failure,
+        Some(Verdict::Same | Verdict::Unclear) => Concern::Unchanged,
+        _ => Concern::Other,
+    }
+}
+
+/// The regressions, the largest first, and then the failures.
+pub(super) fn alarms(results: &[CaseResult]) -> Vec<&CaseResult> {
+    let ratio = |result| judged(result).and_then(|it| it.ratio).unwrap_or(f64::MAX);
+    let mut alarms: Vec<_> = results
+        .iter()
+        .filter(|result| concern(result) < Concern::Other)
+        .collect();
+    alarms.sort_by(|a, b| {
+        concern(a)
+            .cmp(&concern(b))
+            .then(ratio(b).total_cmp(&ratio(a)))
+    });
+    alarms
+}
+
+/// The size of a case's change. A rise from nothing has no ratio.
+pub(super) fn change(result: &CaseResult) -> Figure {
+    let comparison = judged(result)?;
+    let Some(ratio) = comparison.ratio else {
+        let is_from_zero = comparison.before == Some(0.0) && comparison.verdict == Verdict::Slower;
+        return is_from_zero.then(|| (f64::MAX, "from 0".into()));
+    };
+    let unit = comparison.unit.map(|unit| format!(" {unit}"));
+    Some((ratio, units::change(ratio) + &unit.unwrap_or_default()))
 }
 
 /// The error, or else the notes on the verdict and the flags.

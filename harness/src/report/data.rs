@@ -7,7 +7,8 @@ use crate::record::{CaseResult, CommitChange, Run};
 
 /// One result a line: a saved run stays short, and a change to it makes a readable diff.
 pub(super) fn json(run: &Run) -> String {
-    let fields = json!(run).as_object().cloned().unwrap_or_default();
+    let mut fields = json!(run).as_object().cloned().unwrap_or_default();
+    fields.shift_insert(1, "unit".into(), json!("ms"));
     let lines = fields.iter().map(|(key, value)| match value.as_array() {
         Some(results) if !results.is_empty() => {
             let rows: Vec<String> = results
@@ -22,7 +23,7 @@ pub(super) fn json(run: &Run) -> String {
 }
 
 /// Each column's title, and where its value is in a result's JSON.
-const CSV_COLUMNS: [(&str, &str); 36] = [
+const CSV_COLUMNS: [(&str, &str); 38] = [
     ("file", "/file"),
     ("name", "/name"),
     ("status", "/status"),
@@ -44,7 +45,7 @@ const CSV_COLUMNS: [(&str, &str); 36] = [
     ("alloc_bytes", "/alloc_bytes"),
     ("items", "/items"),
     ("byte_count", "/byte_count"),
-    ("growth", "/growth/model"),
+    ("growth", "/growth"),
     ("ratio", "/ratio"),
     ("ratio_low", "/ratio_ci/0"),
     ("ratio_high", "/ratio_ci/1"),
@@ -59,6 +60,8 @@ const CSV_COLUMNS: [(&str, &str); 36] = [
     ("notes", "/notes"),
     ("user_ms", "/user"),
     ("system_ms", "/system"),
+    ("before", "/before"),
+    ("metric", "/metric"),
 ];
 
 pub(super) fn csv(run: &Run) -> String {
@@ -67,11 +70,22 @@ pub(super) fn csv(run: &Run) -> String {
             .comparison
             .as_ref()
             .map(|comparison| comparison.notes.join("; "));
+        let metric = result.comparison.as_ref().map(|_| run.metric());
+        let model = result.growth.as_ref().map(|growth| in_ascii(&growth.model));
         let mut result = json!(result);
+        result["metric"] = json!(metric);
+        result["growth"] = json!(model);
         result["notes"] = json!(notes);
         result
     };
     table(&CSV_COLUMNS, run.results.iter().map(row))
+}
+
+fn in_ascii(model: &str) -> String {
+    model
+        .replace("√n", "sqrt(n)")
+        .replace('²', "^2")
+        .replace('³', "^3")
 }
 
 pub(super) fn changes_csv(changes: &[CommitChange]) -> String {

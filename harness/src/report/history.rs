@@ -1,9 +1,9 @@
 //! A run over a range of commits, in words, as text and as Markdown.
 
 use super::cells::{self, Tone};
-use super::markdown::{cause_list, escape};
-use super::table::{Cell, Table, printable};
-use super::text::{BOLD, DIM, push_causes, style};
+use super::markdown::{Comment, cause_list, escape};
+use super::table::{Cell, Table};
+use super::text::{BOLD, DIM, paragraph, push_causes, style};
 use super::units::{self, plural};
 use super::{Colour, sentences};
 use crate::record::{CommitChange, History, Run};
@@ -84,7 +84,7 @@ impl<'r> Story<'r> {
     }
 
     pub fn text(&self, colour: Colour) -> String {
-        let line = |style, text: &str| colour.paint(style, &printable(text)) + "\n";
+        let line = |style, text: &str| paragraph(style, text, colour);
         let mut text = line(DIM, &sentences::heading(self.run));
         for changes in self.by_commit() {
             let at = &changes[0].at;
@@ -111,17 +111,24 @@ impl<'r> Story<'r> {
     }
 
     pub fn markdown(&self) -> String {
-        let mut text = format!("### Benchmarks: {}\n", escape(&self.totals()));
+        let mut comment = Comment::default();
+        comment.push(
+            "heading",
+            &format!("### Benchmarks: {}\n", escape(&self.totals())),
+        );
         for changes in self.by_commit() {
             let at = &changes[0].at;
-            text += &format!("\n#### {} {}\n", escape(&at.short()), escape(&at.subject));
+            let mut title = format!("\n#### {} {}\n", escape(&at.short()), escape(&at.subject));
             for change in changes {
                 let id = escape(&format!("{}/{}", change.file, change.name));
+                let mut text = std::mem::take(&mut title);
                 text += &format!("\n{id}: {}, **{}**\n\n", size(change), outcome(change).0);
-                text += &cause_list(cells::top(&change.causes));
+                comment.push("change", &(text + &cause_list(cells::top(&change.causes))));
             }
         }
-        text.extend(self.gaps().map(|gap| format!("\n{}\n", escape(&gap))));
-        text + &format!("\n<sub>{}</sub>\n", escape(&sentences::heading(self.run)))
+        for gap in self.gaps() {
+            comment.push("note", &format!("\n{}\n", escape(&gap)));
+        }
+        comment.finish(self.run)
     }
 }

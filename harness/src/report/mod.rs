@@ -25,6 +25,7 @@ pub use table::printable;
 pub use text::{describe_text, one_line, ranking};
 pub use units::{human, percent};
 
+use crate::read::Unit;
 use crate::record::Run;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -80,17 +81,26 @@ impl Colour {
 
 /// The whole report, ending in a newline. Only text has colour.
 pub fn render(run: &Run, format: Format, colour: Colour) -> String {
+    render_in(None, run, format, colour)
+}
+
+/// As `render`, with the times of its tables in one `unit`. Formats for programs keep their own.
+pub fn render_in(unit: Option<Unit>, run: &Run, format: Format, colour: Colour) -> String {
+    let units = units::Units {
+        metric: run.metric(),
+        time: unit,
+    };
     let story = history::Story::of(run);
     match format {
         Format::Text if let Some(story) = &story => story.text(colour),
         Format::Md if let Some(story) = &story => story.markdown(),
         Format::Csv if let Some(story) = &story => data::changes_csv(story.changes),
         Format::Html if let Some(story) = &story => html::history_page(story),
-        Format::Text => text::report(run, colour),
+        Format::Text => text::report(run, units, colour),
         Format::Json => data::json(run),
-        Format::Md => markdown::report(run),
+        Format::Md => markdown::report(run, units),
         Format::Csv => data::csv(run),
-        Format::Html => html::report_page(run),
+        Format::Html => html::report_page(run, units),
         Format::Bmf => data::bencher(run),
     }
 }

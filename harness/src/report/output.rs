@@ -57,7 +57,7 @@ impl Output {
     }
 
     /// A device or a pipe, which must be written to and not replaced.
-    fn is_stream(&self) -> bool {
+    pub fn is_stream(&self) -> bool {
         self.target.exists() && !self.target.is_file() && !self.target.is_dir()
     }
 

@@ -112,18 +112,21 @@ pub(super) fn cause(cause: &Cause) -> [String; 2] {
         before,
         after,
     } = cause;
-    let source = match source.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}…", &source[..end]),
-        None => source.clone(),
-    };
     [
         format!("{location} in {function}, {before} → {after} steps"),
-        source,
+        shortened(source, LONGEST),
     ]
 }
 
+pub(super) fn shortened(text: &str, letters: usize) -> String {
+    match text.char_indices().nth(letters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
 /// What each flag in `results` means.
-fn advice(results: &[CaseResult]) -> Vec<String> {
+fn flag_advice(results: &[CaseResult]) -> Vec<String> {
     let flags: BTreeSet<Flag> = results
         .iter()
         .flat_map(|result| &result.flags)
@@ -137,6 +140,11 @@ fn advice(results: &[CaseResult]) -> Vec<String> {
 
 /// The sentences under the tables.
 pub(super) fn notes(run: &Run) -> Vec<String> {
+    [findings(run), advice(run)].concat()
+}
+
+/// The notes that hold users' names.
+pub(super) fn findings(run: &Run) -> Vec<String> {
     let mut notes = Vec::new();
     let mut seen = BTreeSet::new();
     for result in &run.results {
@@ -153,7 +161,12 @@ pub(super) fn notes(run: &Run) -> Vec<String> {
     notes.extend(removed.map(|id| format!("removed: {id}")));
     let shared = run.comparison.iter().flat_map(|basis| &basis.shared_files);
     notes.extend(shared.map(|path| format!("git-ignored, and used by the old side too: {path}")));
-    notes.extend(advice(&run.results));
+    notes
+}
+
+/// The notes that are all in our own words.
+pub(super) fn advice(run: &Run) -> Vec<String> {
+    let mut notes = flag_advice(&run.results);
     if run.sources.is_empty()
         && run
             .comparison

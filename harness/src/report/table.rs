@@ -22,6 +22,18 @@ pub(super) fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }
 
+/// Breaks `text` at spaces into lines of at most `width` columns. A longer word stays whole.
+pub(super) fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.width() + 1 + word.width() <= width => line.extend([" ", word]),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}
+
 pub(super) struct Cell {
     text: String,
     style: Style,
@@ -66,19 +78,32 @@ impl Table {
         self.rows.push(row);
     }
 
-    pub fn render(&self, colour: Colour) -> String {
-        let columns = self.right_aligned.len();
-        let runs_on = |row: &[Cell], index: usize| row.len() < columns && index + 1 == row.len();
-        let mut widths = vec![0; columns];
+    fn runs_on(&self, row: &[Cell], index: usize) -> bool {
+        row.len() < self.right_aligned.len() && index + 1 == row.len()
+    }
+
+    /// The width of the columns with their gaps. Cells that run on do not count.
+    pub fn width(&self) -> usize {
+        let widths = self.widths().into_iter().filter(|&width| width > 0);
+        widths.map(|width| width + 2).sum()
+    }
+
+    fn widths(&self) -> Vec<usize> {
+        let mut widths = vec![0; self.right_aligned.len()];
         for row in &self.rows {
             for (index, cell) in row
                 .iter()
                 .enumerate()
-                .filter(|(index, _)| !runs_on(row, *index))
+                .filter(|(index, _)| !self.runs_on(row, *index))
             {
                 widths[index] = widths[index].max(cell.text.width());
             }
         }
+        widths
+    }
+
+    pub fn render(&self, colour: Colour) -> String {
+        let widths = self.widths();
         let mut lines = String::new();
         for row in &self.rows {
             let mut line = String::new();
@@ -89,7 +114,7 @@ impl Table {
                 } else {
                     colour.paint(cell.style, &cell.text)
                 };
-                line += &match self.right_aligned[index] && !runs_on(row, index) {
+                line += &match self.right_aligned[index] && !self.runs_on(row, index) {
                     true => format!("  {gap}{text}"),
                     false => format!("  {text}{gap}"),
                 };

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::*;
 use crate::measure::{Timings, compare_timings};
-use crate::record::{CaseResult, Status};
+use crate::record::{CaseResult, Comparison, Flag, Status, Verdict};
 
 const SAMPLE: &str = include_str!("../record/sample.json");
 
@@ -50,7 +50,7 @@ fn other_files_are_refused_with_a_cause() {
 
 #[test]
 fn columns_align_by_display_width() {
-    let long = "x".repeat(80);
+    let long = "x".repeat(50);
     let text = plain(
         &named(&[&long, "漢字", "🥝", "e\u{301}", "a\nb\u{1b}"]),
         Format::Text,
@@ -58,7 +58,7 @@ fn columns_align_by_display_width() {
     let starts = text
         .lines()
         .filter_map(|line| Some(line[..line.find("2.00 ms")?].width()));
-    assert_eq!(starts.collect::<Vec<_>>(), [84; 5]);
+    assert_eq!(starts.collect::<Vec<_>>(), [54; 5]);
     assert!(text.contains("a\\nb\\u{1b}"));
 }
 
@@ -151,4 +151,54 @@ fn output_replaces_a_file_whole_and_leaves_nothing_beside_it() {
     assert!(
         Output::prepare(&path.join("below")).is_err() && Output::prepare(folder.path()).is_err()
     );
+}
+
+/// `count` unchanged cases, and then the sample's regression and failure.
+fn crowded(count: usize) -> Run {
+    let mut run = Run::from_json(SAMPLE).unwrap();
+    let unchanged = |index| CaseResult {
+        name: format!("{} {index}", "steady".repeat(1 + index % 11)),
+        comparison: Some(Comparison::exact(Verdict::Same, 1.0)),
+        flags: vec![Flag::FirstCallSlow],
+        ..run.results[0].clone()
+    };
+    let unchanged: Vec<_> = (0..count).map(unchanged).collect();
+    run.results.splice(0..0, unchanged);
+    run
+}
+
+#[test]
+fn regressions_come_first() {
+    for format in [Format::Text, Format::Md] {
+        let text = plain(&crowded(3), format);
+        let places = ["sort/1000", "lookup", "steady"].map(|name| text.find(name).unwrap());
+        assert!(places.is_sorted(), "{text}");
+    }
+}
+
+#[test]
+fn text_fits_80_columns() {
+    for count in 0..12 {
+        let mut run = crowded(count);
+        run.results.pop();
+        let alone = run.results.iter().map(|result| CaseResult {
+            comparison: None,
+            ..result.clone()
+        });
+        for run in [run_of(alone.collect()), run] {
+            let text = plain(&run, Format::Text);
+            assert!(text.lines().all(|line| line.width() <= 80), "{text}");
+            assert!(text.contains("16.9 µs"), "{text}");
+        }
+    }
+}
+
+#[test]
+fn markdown_folds_unchanged_rows_and_fits_a_comment() {
+    let text = plain(&crowded(3_000), Format::Md);
+    assert!(text.len() < 65_536 && text.contains("with `input`"));
+    let folded = &text[text.find("<details>").unwrap()..text.find("</details>").unwrap()];
+    let left_out = 3_000 - folded.matches("| steady").count();
+    assert!(text.contains(&format!("comment: {left_out} unchanged cases.")));
+    assert!(!plain(&crowded(3), Format::Md).contains("Left out"));
 }

@@ -1,10 +1,11 @@
 //! Runs, rankings and single results as text for a terminal.
 
 use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
-use super::cells::{self, Tone};
-use super::table::{Cell, Table, printable};
-use super::units::{self, human, plural};
+use super::cells::{self, Column, Tone};
+use super::table::{Cell, Table, printable, wrapped};
+use super::units::{self, Units, human, plural};
 use super::{Colour, sentences};
 use crate::record::{CaseResult, Cause, Flag, Metric, Run, Status, Verdict};
 use crate::stats::Bins;
@@ -21,14 +22,45 @@ pub(super) fn style(tone: Tone) -> Style {
     }
 }
 
-pub(super) fn report(run: &Run, colour: Colour) -> String {
-    let line = |style, text: &str| colour.paint(style, &printable(text)) + "\n";
+/// The columns of a classic terminal, and of most logs.
+const WIDTH: usize = 80;
+
+pub(super) fn paragraph(style: Style, text: &str, colour: Colour) -> String {
+    let lines = wrapped(&printable(text), WIDTH);
+    lines
+        .iter()
+        .map(|line| colour.paint(style, line) + "\n")
+        .collect()
+}
+
+pub(super) fn report(run: &Run, units: Units, colour: Colour) -> String {
+    let line = |style, text: &str| paragraph(style, text, colour);
     let mut text = line(DIM, &sentences::heading(run));
     text.extend(sentences::basis(run).map(|basis| line(Style::new(), &basis)));
+    let alarms = cells::alarms(&run.results);
+    for group in alarms.chunk_by(|a, b| a.is_regression() == b.is_regression()) {
+        let noun = if group[0].is_regression() {
+            "regression"
+        } else {
+            "failure"
+        };
+        text += &format!(
+            "\n{}",
+            line(style(Tone::Bad), &format!("{}:", plural(group.len(), noun)))
+        );
+        for result in group {
+            let change = cells::change(result).map(|(_, change)| format!("  {change}"));
+            text += &format!(
+                "  {}{}\n",
+                printable(&result.id()),
+                change.unwrap_or_default()
+            );
+        }
+    }
     for results in cells::by_file(&run.results) {
         text.push('\n');
         text.extend(results[0].file.as_ref().map(|file| line(BOLD, file)));
-        text += &table(results, run.metric()).render(colour);
+        text += &fitted_table(results, units).render(colour);
     }
     text.push('\n');
     let groups = run
@@ -49,8 +81,46 @@ pub(super) fn report(run: &Run, colour: Colour) -> String {
     )
 }
 
-fn table(results: &[CaseResult], metric: Metric) -> Table {
-    let columns = cells::columns(results, metric);
+/// Drops the least useful columns until the table fits.
+fn fitted_table(results: &[CaseResult], units: Units) -> Table {
+    let mut columns = cells::columns(results, units);
+    let spare = cells::spare(&columns);
+    let width = |columns: &[&Column], longest_name| {
+        table(
+            results,
+            columns,
+            units,
+            Room {
+                name: longest_name,
+                remarks: 0,
+            },
+        )
+        .width()
+    };
+    // Names that leave no room even for the main figures get lines of their own.
+    let mut main = columns.clone();
+    main.retain(|column| !spare.contains(&column.title));
+    let name = if width(&main, usize::MAX) <= WIDTH {
+        usize::MAX
+    } else {
+        WIDTH / 4
+    };
+    for title in spare {
+        if width(&columns, name) > WIDTH {
+            columns.retain(|column| column.title != title);
+        }
+    }
+    let remarks = WIDTH.saturating_sub(width(&columns, name) + 2);
+    table(results, &columns, units, Room { name, remarks })
+}
+
+/// The widest name and remarks that stay in the line of their figures.
+struct Room {
+    name: usize,
+    remarks: usize,
+}
+
+fn table(results: &[CaseResult], columns: &[&Column], units: Units, room: Room) -> Table {
     let compared = cells::is_compared(results);
     let titles: Vec<String> = columns
         .iter()
@@ -64,25 +134,42 @@ fn table(results: &[CaseResult], metric: Metric) -> Table {
             .chain(last_titles),
     );
     for result in results {
-        let (outcome, tone) = cells::outcome(result, metric);
-        let remarks = cells::remarks(result);
+        let (outcome, tone) = cells::outcome(result, units.metric);
+        let mut remarks = printable(&cells::remarks(result));
         let mut row = vec![Cell::from(&result.name)];
-        if result.status == Status::Ok {
-            row.extend(
-                columns
-                    .iter()
-                    .map(|column| column.cell(result, metric).into()),
-            );
-            row.push(if compared {
-                Cell::styled(&outcome, style(tone))
-            } else {
-                sparkline(&result.samples).into()
-            });
-            row.push(Cell::styled(&remarks, style(Tone::Doubtful)));
-        } else {
-            row.push(Cell::styled(&format!("{outcome}  {remarks}"), style(tone)));
+        if result.name.width() > room.name {
+            table.push(std::mem::replace(&mut row, vec!["".into()]));
         }
+        if result.status != Status::Ok {
+            // An error stays in one line, where it can be searched for.
+            row.push(Cell::styled(&format!("{outcome}  {remarks}"), style(tone)));
+            table.push(row);
+            continue;
+        }
+        row.extend(
+            columns
+                .iter()
+                .map(|column| column.cell(result, units).into()),
+        );
+        row.push(match compared {
+            true => Cell::styled(&outcome, style(tone)),
+            false => sparkline(&result.samples).into(),
+        });
+        let beside = match remarks.width() <= room.remarks {
+            true => std::mem::take(&mut remarks),
+            false => String::new(),
+        };
+        row.push(Cell::styled(&beside, style(Tone::Doubtful)));
         table.push(row);
+        for line in wrapped(&remarks, WIDTH - 4)
+            .iter()
+            .filter(|line| !line.is_empty())
+        {
+            table.push(vec![Cell::styled(
+                &format!("  {line}"),
+                style(Tone::Doubtful),
+            )]);
+        }
         push_causes(&mut table, cells::blamed(result));
     }
     table
@@ -90,7 +177,13 @@ fn table(results: &[CaseResult], metric: Metric) -> Table {
 
 pub(super) fn push_causes(table: &mut Table, causes: &[Cause]) {
     for [place, source] in causes.iter().map(sentences::cause) {
-        table.push(vec![format!("  {place}:  {source}").into()]);
+        let line = format!("  {place}:  {source}");
+        if line.width() + 2 <= WIDTH {
+            table.push(vec![line.into()]);
+        } else {
+            table.push(vec![format!("  {place}:").into()]);
+            table.push(vec![format!("    {source}").into()]);
+        }
     }
 }
 
@@ -114,13 +207,13 @@ pub fn ranking(results: &[CaseResult], colour: Colour) -> String {
             .unwrap_or(f64::MAX)
             .total_cmp(&ratio(b).unwrap_or(f64::MAX))
     });
-    let mut text = table(&ranked, Metric::Time).render(colour);
+    let mut text = fitted_table(&ranked, Units::default()).render(colour);
     let is_baseline = |result: &&CaseResult| result.verdict() == Some(Verdict::Baseline);
     if let Some(baseline) = results.iter().find(is_baseline).or(results.first()) {
         let sentences = results
             .iter()
             .filter_map(|result| sentence(result, baseline));
-        text.extend(sentences.map(|line| printable(&line) + "\n"));
+        text.extend(sentences.map(|line| paragraph(Style::new(), &line, Colour::Plain)));
     }
     text
 }

@@ -1,5 +1,6 @@
 //! Figures to three significant digits, in the unit that suits them.
 
+use crate::read::Unit;
 use crate::record::Metric;
 use crate::stats::Interval;
 
@@ -33,13 +34,51 @@ pub fn human(ms: f64) -> String {
     format!("{} {unit}", three_digits(value))
 }
 
-/// `16.7 - 17.2 µs`, naming the unit once if the ends share it.
-pub(super) fn time_range(ends: Interval) -> String {
-    let [low, high] = ends.map(human);
-    match (low.split_once(' '), high.split_once(' ')) {
-        (Some((number, unit)), Some((_, other))) if unit == other => format!("{number} - {high}"),
-        _ => format!("{low} - {high}"),
+/// What a report's figures are in.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Units {
+    pub metric: Metric,
+    /// Without one, each time gets the unit that suits it.
+    pub time: Option<Unit>,
+}
+
+impl Units {
+    pub fn time(self, ms: f64) -> String {
+        let Some(unit) = self.time else {
+            return human(ms);
+        };
+        let value = ms / unit.to_ms(1.0);
+        match value.abs() {
+            f64::MIN_POSITIVE..0.1 => {
+                let decimals = (2.0 - value.abs().log10().floor()).min(15.0) as usize;
+                format!("{value:.decimals$} {unit}")
+            }
+            _ => format!("{} {unit}", three_digits(value)),
+        }
     }
+
+    /// `16.7 - 17.2 µs`, naming the unit once if the ends share it.
+    pub fn time_range(self, ends: Interval) -> String {
+        let [low, high] = ends.map(|ms| self.time(ms));
+        match (low.split_once(' '), high.split_once(' ')) {
+            (Some((number, unit)), Some((_, other))) if unit == other => {
+                format!("{number} - {high}")
+            }
+            _ => format!("{low} - {high}"),
+        }
+    }
+
+    pub fn in_metric(self, value: f64) -> String {
+        match self.metric {
+            Metric::Time | Metric::Cpu => self.time(value),
+            Metric::Allocs | Metric::Steps => amount(value),
+            Metric::AllocBytes | Metric::PeakBytes => bytes(value),
+        }
+    }
+}
+
+pub(super) fn time_range(ends: Interval) -> String {
+    Units::default().time_range(ends)
 }
 
 /// `58.6K`, `4.72M`.
@@ -61,14 +100,6 @@ pub(super) fn amount(value: f64) -> String {
         value.to_string()
     } else {
         three_digits(value)
-    }
-}
-
-pub(super) fn in_metric(metric: Metric, value: f64) -> String {
-    match metric {
-        Metric::Time | Metric::Cpu => human(value),
-        Metric::Allocs | Metric::Steps => amount(value),
-        Metric::AllocBytes | Metric::PeakBytes => bytes(value),
     }
 }
 

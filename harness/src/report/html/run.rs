@@ -5,12 +5,13 @@ use maud::{Markup, html};
 use super::{causes, charts, page, sortable};
 use crate::record::{CaseResult, Run, Status};
 use crate::report::cells::{self, Tone};
+use crate::report::units::Units;
 use crate::report::{one_line, sentences, units};
 
 /// With more cases than this, their charts start folded away.
 const MAX_OPEN: usize = 12;
 
-pub fn report_page(run: &Run) -> String {
+pub fn report_page(run: &Run, units: Units) -> String {
     let is_one_series =
         |a: &CaseResult, b: &CaseResult| (&a.file, &a.series) == (&b.file, &b.series);
     let growth: Vec<Markup> = run
@@ -31,7 +32,7 @@ pub fn report_page(run: &Run) -> String {
                 h2 { "Results " small { (only_file(run).unwrap_or_default()) } }
                 input #filter type="search" placeholder="Filter cases" aria-label="Filter cases";
             }
-            (table(run))
+            (table(run, units))
             @for note in sentences::notes(run) { p.note { (note) } }
         }
         @if let Some(changes) = charts::changes(run) { section { h2 { "Changes" } (changes) } }
@@ -61,10 +62,10 @@ fn only_file(run: &Run) -> Option<&str> {
     files.next().is_none().then_some(first)
 }
 
-fn table(run: &Run) -> Markup {
+fn table(run: &Run, units: Units) -> Markup {
     let metric = run.metric();
     let has_several_files = only_file(run).is_none();
-    let columns = cells::columns(&run.results, metric);
+    let columns = cells::columns(&run.results, units);
     html! {
         div.scroll { table #results {
             thead { tr {
@@ -83,7 +84,7 @@ fn table(run: &Run) -> Markup {
                             @if has_several_files { " " small { (result.file.as_deref().unwrap_or_default()) } }
                         }
                         @for column in &columns {
-                            td data-value=[column.sort_key(result, metric)] { (column.cell(result, metric)) }
+                            td data-value=[column.sort_key(result, units)] { (column.cell(result, units)) }
                         }
                         td.text { b class=(tone_class(tone)) { (outcome) } " " small { (cells::remarks(result)) } }
                     }
