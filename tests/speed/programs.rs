@@ -1,13 +1,14 @@
 //! Whole programs against their twins in Lua and Python.
 
 use std::path::Path;
+use std::process::Command;
 
 use crate::process::{KIWI, command, fastest};
 use crate::{Choice, FOLDERS, geometric_mean, name_of};
 
 const ROUNDS: usize = 5;
 
-/// How many times as fast Kiwi is as Lua 5.4, LuaJIT's interpreter and CPython.
+/// How many times as fast Kiwi is as LuaJIT's interpreter, Lua 5.4 and CPython.
 type Ratios = [Option<f64>; 3];
 
 pub fn compare(choice: &Choice) {
@@ -17,7 +18,7 @@ pub fn compare(choice: &Choice) {
         if programs.is_empty() {
             continue;
         }
-        println!("\n{folder:<16} Kiwi ms  Lua 5.4   LuaJIT  CPython  Kiwi MB   Lua MB");
+        println!("\n{folder:<16} Kiwi ms   LuaJIT  Lua 5.4  CPython  Kiwi MB   Lua MB");
         let ratios: Vec<Ratios> = programs.iter().map(|program| row(program)).collect();
         print_means("geometric mean", &ratios);
         all.extend(ratios);
@@ -32,31 +33,40 @@ pub fn check(choice: &Choice) {
         .map(|folder| choice.programs(folder, folder))
         .concat();
     for program in &programs {
-        let commands = [
-            command(KIWI, &[], program),
-            command("lua5.4", &[], program.with_extension("lua")),
-        ];
-        let [kiwi, lua] =
-            fastest(1, commands).map(|outcome| outcome.expect("the program runs").output);
-        assert_eq!(kiwi, lua, "{} and its twin disagree", name_of(program));
+        let [kiwi, lua, luajit, _] = commands(program);
+        let outcomes = fastest(1, [kiwi, lua, luajit]);
+        let [kiwi, twins @ ..] = outcomes.map(|outcome| outcome.expect("the program runs").output);
+        assert_eq!([&kiwi; 2], twins.each_ref(), "{}", name_of(program));
     }
     println!("{} programs agree with their Lua twins", programs.len());
 }
 
-fn row(program: &Path) -> Ratios {
-    let (name, lua) = (name_of(program), program.with_extension("lua"));
-    let commands = [
+/// Kiwi, Lua, LuaJIT and CPython. A Lua twin that uses `//` or bit operators has a form for LuaJIT.
+fn commands(program: &Path) -> [Command; 4] {
+    let (lua, luajit) = (
+        program.with_extension("lua"),
+        program.with_extension("jit.lua"),
+    );
+    [
         command(KIWI, &[], program),
         command("lua5.4", &[], &lua),
-        command("luajit", &["-joff"], &lua),
+        command(
+            "luajit",
+            &["-joff"],
+            if luajit.exists() { luajit } else { lua },
+        ),
         command("python3", &["-I"], program.with_extension("py")),
-    ];
-    // LuaJIT cannot read the programs that use `//` or bit operators.
-    let [Some(kiwi), Some(lua), luajit, Some(python)] = fastest(ROUNDS, commands) else {
+    ]
+}
+
+fn row(program: &Path) -> Ratios {
+    let name = name_of(program);
+    // Only the tuned programs have a twin in Python.
+    let [Some(kiwi), Some(lua), Some(luajit), python] = fastest(ROUNDS, commands(program)) else {
         panic!("{name} failed");
     };
     let memory = format!("{:>9.1}{:>9.1}", kiwi.peak_megabytes, lua.peak_megabytes);
-    let ratios = [Some(lua), luajit, Some(python)].map(|twin| {
+    let ratios = [Some(luajit), Some(lua), python].map(|twin| {
         let twin = twin?;
         assert_eq!(kiwi.output, twin.output, "{name} and its twin disagree");
         Some(twin.milliseconds / kiwi.milliseconds)

@@ -2,7 +2,7 @@
 //! hold a word.
 //!
 //! It needs `lua5.4`, `luajit` and `python3`. Parts: `tuned`, `held_out`, `library`, `profiler`,
-//! `start`. `--check` times nothing: it only requires that each program and its Lua twin print the
+//! `start`. `--check` times nothing: it only requires that each program and its Lua twins print the
 //! same.
 
 mod library;
