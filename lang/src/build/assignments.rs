@@ -52,6 +52,13 @@ impl<'t> Builder<'_, 't> {
         end: End<'t>,
         span: Span,
     ) -> Link<'t> {
+        // `x = x + y` means `x += y`, which is quicker.
+        if let (AssignOp::Plain, Some(ExprKind::Binary(op, left, right))) = (op, self.syntax(value))
+            && matches!(op, BinaryOp::Add | BinaryOp::Subtract)
+            && self.is_same_place(target, left)
+        {
+            return self.assignment(AssignOp::Binary(*op), target, right, end, value.span);
+        }
         let change = Change {
             op,
             value,
@@ -85,6 +92,14 @@ impl<'t> Builder<'_, 't> {
             }
             // Outside a method, storing to `@name` does nothing.
             _ => self.statement(value, end),
+        }
+    }
+
+    fn is_same_place(&self, a: &Expr, b: &Expr) -> bool {
+        match (&a.kind, &b.kind) {
+            (ExprKind::Variable(a), ExprKind::Variable(b)) => a.name == b.name,
+            (ExprKind::Field(a), ExprKind::Field(b)) => a == b && self.this().is_some(),
+            _ => false,
         }
     }
 

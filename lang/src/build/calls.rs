@@ -6,7 +6,8 @@ use super::Builder;
 use super::operands::{Form, with_operand};
 use crate::error::{Error, Kind};
 use crate::nodes::arguments::{ArgumentList, Kinds, Operands};
-use crate::nodes::calls::{CallSite, FunctionCall, NativeCall};
+use crate::nodes::binary::Offset;
+use crate::nodes::calls::{CallSite, Construct, FunctionCall, NativeCall};
 use crate::nodes::core::{Link, Slot};
 use crate::nodes::inline_methods::{Lookup, Push, Size, TakeEnd};
 use crate::nodes::methods::{MethodCall, MethodSite};
@@ -14,7 +15,7 @@ use crate::nodes::operand::{AnyOperand, Evaluate};
 use crate::runtime::calls::{self, WithReceiver};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, ArgumentKind, Expr, ExprKind, Name};
-use crate::value::{InlineForm, Value};
+use crate::value::{InlineForm, Selector, Value};
 
 /// Runs `$body` with a short list of operands as an array.
 macro_rules! with_arguments {
@@ -34,9 +35,25 @@ macro_rules! with_arguments {
 impl<'t> Builder<'_, 't> {
     pub(super) fn argument_list(&mut self, arguments: &[Argument]) -> ArgumentList<'t> {
         let kinds = arguments.iter().map(|argument| argument.kind.clone());
+        let operands: Vec<_> = arguments
+            .iter()
+            .map(|it| self.argument(&it.value))
+            .collect();
         ArgumentList {
-            operands: self.operands(arguments.iter().map(|argument| &argument.value)),
+            operands: self.arena.slice(&operands),
             kinds: self.arena.keep(Kinds::new(kinds.collect())),
+        }
+    }
+
+    fn argument(&mut self, value: &Expr) -> AnyOperand<'t> {
+        match self.index(value) {
+            Form::Offset(Offset {
+                slot,
+                general: None,
+                ..
+            }) => AnyOperand::Slot(slot),
+            Form::Offset(offset) => AnyOperand::Offset(self.arena.place(offset)),
+            other => self.any_of(other),
         }
     }
 
@@ -69,6 +86,11 @@ impl<'t> Builder<'_, 't> {
                     site,
                 }))
             });
+        }
+        let is_class = value.as_ref().is_some_and(|it| it.as_class().is_some());
+        if is_class {
+            let class = self.any_of(callee);
+            return self.construct(class, list, self.call_of(class.into(), list, site), span);
         }
         let function = self.call_of(callee, list, site);
         let may_be_method = value.is_none() && !variable.name.contains("::");
@@ -126,7 +148,7 @@ impl<'t> Builder<'_, 't> {
             }
             (Some((InlineForm::Size, [])), receiver) => {
                 with_operand!(self, receiver, [Member Element], |receiver| {
-                    self.link(Evaluate(Size { receiver, site }))
+                    self.adaptive(Evaluate(Size { receiver, site }))
                 })
             }
             (Some((InlineForm::Pop, [])), receiver) => self.take_end::<false>(receiver, site),
@@ -137,8 +159,33 @@ impl<'t> Builder<'_, 't> {
             (Some((InlineForm::Get, [_] | [_, _])), receiver) => {
                 self.lookup::<true>(receiver, site, list.operands)
             }
-            (_, receiver) => self.call_method(self.any_of(receiver), site, list),
+            (_, receiver) => {
+                let receiver = self.any_of(receiver);
+                let general = self.call_method(receiver, site, list);
+                match site.selector {
+                    Selector::NEW => self.construct(receiver, list, general, span),
+                    _ => general,
+                }
+            }
         })
+    }
+
+    fn construct(
+        &self,
+        class: AnyOperand<'t>,
+        list: ArgumentList<'t>,
+        general: Link<'t>,
+        span: Span,
+    ) -> Link<'t> {
+        let Some((class, operands)) = class.as_slot().zip(list.plain()) else {
+            return general;
+        };
+        with_arguments!(operands, |arguments| self.link(Construct {
+            class,
+            arguments,
+            general,
+            span
+        }))
     }
 
     fn take_end<const FROM_FRONT: bool>(

@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use foldhash::HashSet;
-use smallvec::SmallVec;
 
 use super::operands::Form;
 use super::{Builder, End};
-use crate::heap::{Block, Heap};
+use crate::heap::Heap;
+use crate::nodes::arguments::Defaults;
 use crate::nodes::core::{Frame, Link, Slot};
 use crate::nodes::members::FirstFields;
-use crate::nodes::operand::{FAST, Operand, Shared};
+use crate::nodes::operand::Operand;
 use crate::runtime::Global;
-use crate::syntax::ast::{AssignOp, Binding, Capture, Expr, ExprKind, Function, Name, Variable};
+use crate::semantics::mode::INTEGERS;
+use crate::syntax::ast::{AssignOp, Binding, Capture, Expr, ExprKind, Function, Name};
 use crate::value::{Closure, Prototype, SharedCell, Value};
 
 /// Where a closure gets one of its captures.
@@ -40,23 +41,12 @@ pub(super) struct Maker<'t> {
 impl<'t> Maker<'t> {
     #[inline]
     pub fn make(&self, frame: &Frame<'t>, heap: &mut Heap, base: &Value) -> Value {
-        let mut capture = |captured: &Captured<'t>| match *captured {
+        let capture = |captured: &Captured<'t>| match *captured {
             Captured::Slot(slot) => slot.read(frame),
             Captured::Round(slot, home) => open_cell(slot, home, frame, heap),
             Captured::Base => base.clone(),
         };
-        let captures = match self.captures {
-            [] => SmallVec::new(),
-            [only] => SmallVec::from_buf_and_len([capture(only), Value::NULL], 1),
-            [first, second] => SmallVec::from_buf([capture(first), capture(second)]),
-            all => SmallVec::from_vec(all.iter().map(capture).collect()),
-        };
-        let prototype = self.prototype.clone();
-        Block::allocate(Closure {
-            prototype,
-            captures,
-        })
-        .into()
+        Closure::create(self.prototype.clone(), self.captures.iter().map(capture))
     }
 }
 
@@ -72,19 +62,22 @@ fn open_cell<'t>(slot: Slot<'t>, home: Home<'t>, frame: &Frame<'t>, heap: &mut H
     slot.read(frame)
 }
 
+fn is_literal(expr: &Expr) -> bool {
+    use ExprKind::{Bool, Float, Int, Null, Str};
+    matches!(expr.kind, Null | Bool(_) | Int(_) | Float(_) | Str(_))
+}
+
 /// The field and the value of a statement that sets a field to something that cannot fail or see
 /// the object.
 fn plain_field<'e>(statement: &'e Expr, shared: &[bool]) -> Option<(&'e Name, &'e Expr)> {
-    use ExprKind::{Bool, Float, Int, Null, Str};
     let ExprKind::Assign(AssignOp::Plain, target, value) = &statement.kind else {
         return None;
     };
     let is_plain = match &value.kind {
-        Null | Bool(_) | Int(_) | Float(_) | Str(_) => true,
         ExprKind::Variable(it) => matches!(it.binding, Binding::Local(at) if !shared[at as usize]),
         ExprKind::List(items) => items.is_empty(),
         ExprKind::Map(entries) => entries.is_empty(),
-        _ => false,
+        _ => is_literal(value),
     };
     match &target.kind {
         ExprKind::Field(name) if is_plain => Some((name, value)),
@@ -95,12 +88,8 @@ fn plain_field<'e>(statement: &'e Expr, shared: &[bool]) -> Option<(&'e Name, &'
 impl<'t> Builder<'_, 't> {
     /// Puts the shared variables into cells, fills in the defaults, then runs the body.
     pub(super) fn whole_function(&mut self, function: &Function) -> Link<'t> {
-        let mut next = self.body(function);
-        for parameter in function.parameters.iter().rev() {
-            if let Some(default) = &parameter.value {
-                next = self.default(&parameter.variable, default, next);
-            }
-        }
+        let body = self.body(function);
+        let mut next = self.defaults(function, body);
         let own_slots = self.scope.shared.len() - self.scope.captures.len();
         for index in (0..own_slots).filter(|&index| self.scope.shared[index]) {
             let slot = self.arena.local(index);
@@ -113,18 +102,38 @@ impl<'t> Builder<'_, 't> {
         next
     }
 
-    fn default(&mut self, parameter: &Variable, default: &Expr, given: Link<'t>) -> Link<'t> {
-        let missing = self.assign_variable(parameter, default, given);
-        match self.variable(parameter, false) {
-            Form::Slot(slot) => self.if_null(slot, missing, given),
-            Form::Shared(Shared(slot)) => self.if_null(Shared(slot), missing, given),
-            _ => unreachable!("a variable is a slot or a cell"),
+    /// One node gives all the literal defaults after the last computed one.
+    fn defaults(&mut self, function: &Function, body: Link<'t>) -> Link<'t> {
+        let defaults = function.parameters.iter().rev();
+        let mut defaults = defaults
+            .filter_map(|it| Some((&it.variable, it.value.as_ref()?)))
+            .peekable();
+        let mut literals = Vec::new();
+        while let Some(&(parameter, default)) = defaults.peek()
+            && is_literal(default)
+            && let Form::Slot(slot) = self.variable(parameter, false)
+        {
+            literals.extend(self.operand(default).as_slot().map(|value| (slot, value)));
+            defaults.next();
         }
+        let mut next = match self.arena.slice(&literals) {
+            [] => body,
+            literals => self.link(Defaults { literals, body }),
+        };
+        for (parameter, default) in defaults {
+            let missing = self.assign_variable(parameter, default, next);
+            next = match self.variable(parameter, false) {
+                Form::Slot(slot) => self.if_null(slot, missing, next),
+                Form::Shared(cell) => self.if_null(cell, missing, next),
+                _ => unreachable!("a variable is a slot or a cell"),
+            };
+        }
+        next
     }
 
     fn if_null(&self, variable: impl Operand<'t>, yes: Link<'t>, no: Link<'t>) -> Link<'t> {
         self.inline(move |frame, interp| {
-            if variable.borrow::<FAST>(frame, &interp.heap).is_null() {
+            if variable.borrow::<INTEGERS>(frame, &interp.heap).is_null() {
                 return yes.eval(frame, interp);
             }
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);

@@ -23,7 +23,7 @@ use foldhash::HashMap;
 use crate::diagnostic::TraceLine;
 use crate::error::{Error, Kind};
 use crate::nodes::control::{Action, Effect, Inline, Then};
-use crate::nodes::core::{Arena, Code, Frame, Layout, Link, Node, Slot};
+use crate::nodes::core::{Adaptive, Arena, Code, Frame, Layout, Link, Node, Slot};
 use crate::runtime::{Flow, Interp};
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Expr, Name, Scope};
@@ -109,12 +109,16 @@ impl<'t> Builder<'_, 't> {
         self.arena.link(node)
     }
 
+    fn adaptive(&self, node: impl Adaptive<'t>) -> Link<'t> {
+        self.arena.adaptive(node)
+    }
+
     fn inline(&self, eval: impl Fn(&Frame<'t>, &mut Interp) -> Flow + 't) -> Link<'t> {
         self.link(Inline(eval))
     }
 
     fn then(&self, action: impl Action<'t>, next: Link<'t>) -> Link<'t> {
-        self.link(Then { action, next })
+        self.adaptive(Then { action, next })
     }
 
     fn effect(

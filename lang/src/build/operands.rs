@@ -33,6 +33,7 @@ impl<'t> From<AnyOperand<'t>> for Form<'t> {
     fn from(operand: AnyOperand<'t>) -> Form<'t> {
         match operand {
             AnyOperand::Slot(slot) => Form::Slot(slot),
+            AnyOperand::Offset(offset) => Form::Offset(*offset),
             AnyOperand::Node(node) => Form::Node(node),
         }
     }
@@ -103,7 +104,7 @@ impl<'t> Builder<'_, 't> {
         match self.narrow(owner, false) {
             Form::Slot(owner) => Form::Member(Member { owner, site }),
             owner => Form::Node(with_operand!(self, owner, [Member Element], |owner| {
-                self.link(Evaluate(Member { owner, site }))
+                self.adaptive(Evaluate(Member { owner, site }))
             })),
         }
     }
@@ -199,18 +200,18 @@ impl<'t> Builder<'_, 't> {
     #[inline(never)]
     pub(super) fn link_of(&self, form: Form<'t>) -> Link<'t> {
         match form {
-            Form::Slot(operand) => self.link(Evaluate(operand)),
-            Form::Int(operand) => self.link(Evaluate(operand)),
-            Form::Shared(operand) => self.link(Evaluate(operand)),
-            Form::Member(operand) => self.link(Evaluate(operand)),
-            Form::Element(operand) => self.link(Evaluate(operand)),
+            Form::Slot(operand) => self.adaptive(Evaluate(operand)),
+            Form::Int(operand) => self.adaptive(Evaluate(operand)),
+            Form::Shared(operand) => self.adaptive(Evaluate(operand)),
+            Form::Member(operand) => self.adaptive(Evaluate(operand)),
+            Form::Element(operand) => self.adaptive(Evaluate(operand)),
             Form::Offset(Offset { slot, general, .. }) => {
-                general.unwrap_or_else(|| self.link(Evaluate(slot)))
+                general.unwrap_or_else(|| self.adaptive(Evaluate(slot)))
             }
-            Form::Sum(operand) => self.link(Evaluate(operand)),
-            Form::Product(operand) => self.link(Evaluate(operand)),
-            Form::Residue(operand) => self.link(Evaluate(operand)),
-            Form::Size(operand) => self.link(Evaluate(operand)),
+            Form::Sum(operand) => self.adaptive(Evaluate(operand)),
+            Form::Product(operand) => self.adaptive(Evaluate(operand)),
+            Form::Residue(operand) => self.adaptive(Evaluate(operand)),
+            Form::Size(operand) => self.adaptive(Evaluate(operand)),
             Form::Node(link) => link,
         }
     }

@@ -21,7 +21,7 @@ pub(super) struct AsNode;
 
 impl<'t> Sink<'t> for AsNode {
     fn accept(self, builder: &Builder<'_, 't>, operand: impl Operand<'t>) -> Link<'t> {
-        builder.link(Evaluate(operand))
+        builder.adaptive(Evaluate(operand))
     }
 }
 
@@ -47,7 +47,7 @@ pub(super) struct AsCondition<'t> {
 impl<'t> Sink<'t> for AsCondition<'t> {
     fn accept(self, builder: &Builder<'_, 't>, condition: impl Operand<'t>) -> Link<'t> {
         let AsCondition { yes, no } = self;
-        builder.link(Branch { condition, yes, no })
+        builder.adaptive(Branch { condition, yes, no })
     }
 }
 
@@ -262,8 +262,8 @@ impl<'t> Builder<'_, 't> {
                 general,
             });
         }
-        if let ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), base, amount) =
-            &index.kind
+        if let Some(ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), base, amount)) =
+            self.syntax(index)
             && let (ExprKind::Int(amount), Some(slot)) = (&amount.kind, self.leaf(base))
         {
             let amount = if *op == BinaryOp::Add {

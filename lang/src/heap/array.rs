@@ -65,7 +65,7 @@ where
     Array<Extra>: Managed,
 {
     /// An empty array with room for some values in its own block.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allocate(extra: Extra, tail_slots: u8) -> Handle<Array<Extra>> {
         let tail_size = usize::from(tail_slots) * size_of::<Value>();
         Block::allocate_with_tail(tail_size, |tail| Array {
@@ -126,6 +126,17 @@ impl<Extra> Array<Extra> {
     pub fn get(&self, index: usize) -> Option<Value> {
         // SAFETY: the slot holds a value, and cloning runs nothing that could change it.
         (index < self.len()).then(|| unsafe { &*self.slot(index) }.clone())
+    }
+
+    /// Fills `slots`, which are as many as its values.
+    #[inline]
+    pub(crate) fn copy_into(&self, slots: &mut [std::mem::MaybeUninit<Value>]) {
+        assert!(slots.len() == self.len());
+        // SAFETY: these slots hold values, and cloning runs nothing that could change them.
+        let values = unsafe { std::slice::from_raw_parts(self.slot(0), slots.len()) };
+        for (slot, value) in slots.iter_mut().zip(values) {
+            slot.write(value.clone());
+        }
     }
 
     /// The value at an index, or unset.
@@ -367,7 +378,7 @@ impl<Extra> Array<Extra> {
 }
 
 impl<Extra> Drop for Array<Extra> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.is_view() {
             return;
@@ -379,7 +390,9 @@ impl<Extra> Drop for Array<Extra> {
                 values.drop_in_place();
             }
         }
-        mem::drop(self.take_allocation());
+        if self.is_spilled.get() {
+            mem::drop(self.take_allocation());
+        }
     }
 }
 

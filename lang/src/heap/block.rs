@@ -69,7 +69,7 @@ pub trait Holds {
     type Content: 'static;
 }
 
-/// Says what an object has besides its fields.
+/// Says what an object has besides its fields, or a closure besides its captures.
 pub trait Extends {
     type Extra: Trace;
 }
@@ -145,7 +145,7 @@ macro_rules! kinds {
 kinds!(Str Bytes Package Opaque List Map Object Closure Wrapper Class Generator Cell Cursor);
 
 type Content<K> = <K as Holds>::Content;
-type ObjectExtra = <kind::Object as Extends>::Extra;
+type ArrayOf<K> = Array<<K as Extends>::Extra>;
 
 /// Gives a kind of block its type.
 #[macro_export]
@@ -164,7 +164,8 @@ macro_rules! managed {
 
 managed!(Str, Str);
 managed!(List, Array<Owner>);
-managed!(Object, Array<ObjectExtra>);
+managed!(Object, ArrayOf<kind::Object>);
+managed!(Closure, ArrayOf<kind::Closure>);
 
 impl<T: Managed> Block<T> {
     pub(super) const TAG: Tag = <T::Kind as kind::Kind>::TAG;
@@ -175,7 +176,7 @@ impl<T: Managed> Block<T> {
     }
 
     /// `content` is given the address of the `tail` bytes that follow the block.
-    #[inline]
+    #[inline(always)]
     pub(super) fn allocate_with_tail(tail: usize, content: impl FnOnce(*mut u8) -> T) -> Handle<T> {
         const { assert!(align_of::<Block<T>>() <= ALIGNMENT) };
         let size = size_of::<Block<T>>().saturating_add(tail);
@@ -207,7 +208,7 @@ impl<T: Managed> Block<T> {
 
     /// # Safety
     /// Nothing refers to the block, and `tail` gives the size that its tail was allocated with.
-    #[inline]
+    #[inline(always)]
     unsafe fn destroy(block: *mut Block<T>, tail: impl FnOnce(&Block<T>) -> usize) {
         // SAFETY: by the caller's word. A candidate's memory is freed by its `Candidate`.
         unsafe {
@@ -390,7 +391,10 @@ unsafe fn destroy(raw: Raw) {
         match raw.tag {
             Tag::List => Block::<Array<Owner>>::destroy(raw.pointer(), |list| list.tail_size()),
             Tag::Object => {
-                Block::<Array<ObjectExtra>>::destroy(raw.pointer(), |object| object.tail_size());
+                Block::<ArrayOf<kind::Object>>::destroy(raw.pointer(), |it| it.tail_size())
+            }
+            Tag::Closure => {
+                Block::<ArrayOf<kind::Closure>>::destroy(raw.pointer(), |it| it.tail_size())
             }
             _ => destroy_plain(raw),
         }

@@ -89,6 +89,13 @@ impl Heap {
         self.candidates.extend(Candidate::new(container));
     }
 
+    /// Collects, and forgets how many candidates there have been, so that the memory which the next
+    /// code takes does not depend on what ran before.
+    pub fn start_afresh(&mut self) {
+        self.collect_cycles();
+        self.candidates.shrink_to_fit();
+    }
+
     /// Frees every cycle that nothing else refers to, and tells how many containers that was.
     pub fn collect_cycles(&mut self) -> usize {
         let (reached, mut freed) = (self.reach(), 0);

@@ -6,10 +6,10 @@
 //! Invariant: a block's first `len` bytes are UTF-8, and never change while it has them.
 
 use std::cell::Cell;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
-use super::{Block, Handle, Scalar, Tag, Trace, Value, meter};
+use super::{Block, Borrowed, Handle, Scalar, Tag, Trace, Value, meter};
 use crate::error::Result;
 use crate::limits;
 
@@ -48,7 +48,7 @@ impl Str {
     }
 
     /// Joins pieces that do not make a short string, with `spare` bytes of room behind them.
-    #[inline]
+    #[inline(always)]
     fn joined<const N: usize>(pieces: [Text; N], spare: usize) -> Handle<Str> {
         let capacity = pieces.iter().map(|piece| piece.text.len()).sum::<usize>() + spare;
         let string = Block::allocate_with_tail(capacity, |_| Str::new(0, 0, capacity));
@@ -119,21 +119,34 @@ impl Block<Str> {
     #[inline]
     pub(crate) fn hash(&self) -> u32 {
         if self.hash.get() == 0 {
-            let hash = foldhash::fast::FixedState::default().hash_one(self.as_str());
-            self.hash.set(hash as u32 | 1);
+            self.compute_hash();
         }
         self.hash.get()
     }
 
+    #[inline(never)]
+    fn compute_hash(&self) {
+        let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+        hasher.write(self.as_str().as_bytes());
+        self.hash.set((hasher.finish() as u32).max(1));
+    }
+
     /// # Safety
     /// It is no view, and has room.
-    #[inline]
+    #[inline(always)]
     unsafe fn push(&self, more: Text) {
         // SAFETY: by the caller's word; nothing has borrowed the bytes past the end.
         unsafe {
             let end = self.tail().add(self.len());
             match more.text.as_bytes() {
                 &[byte] => end.write(byte),
+                // Two words that may overlap are quicker than a call.
+                bytes if (8..=16).contains(&bytes.len()) => {
+                    for at in [0, bytes.len() - 8] {
+                        end.add(at)
+                            .copy_from_nonoverlapping(bytes.as_ptr().add(at), 8);
+                    }
+                }
                 bytes => end.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
             }
         }
@@ -141,7 +154,7 @@ impl Block<Str> {
     }
 
     /// Writes `more` behind its bytes, if that place is free, and gives the owner that now has them.
-    #[inline]
+    #[inline(always)]
     fn write_behind(&self, more: Text) -> Option<&Block<Str>> {
         let owner = self.owner();
         if owner.len() > self.len() && owner.is_unique() {
@@ -162,8 +175,14 @@ impl Block<Str> {
     }
 
     /// Adds to it, if nothing else refers to it and there is room. Tells whether it did.
-    #[inline]
-    pub(crate) fn try_append(&self, more: Text) -> bool {
+    #[inline(never)]
+    pub(crate) fn try_append(&self, more: Borrowed) -> bool {
+        more.as_text()
+            .is_some_and(|more| self.try_append_text(more))
+    }
+
+    #[inline(always)]
+    pub(crate) fn try_append_text(&self, more: Text) -> bool {
         let is_done = self.is_unique() && self.write_behind(more).is_some();
         if is_done && self.capacity == 0 {
             self.count(more);
@@ -250,6 +269,7 @@ impl<'a> Text<'a> {
     }
 
     /// A string of this text and then `more`. A row of such sums takes linear time.
+    #[inline(always)]
     pub fn followed_by(self, more: Text) -> Result<Value> {
         let len = limits::check_bytes(self.text.len() + more.text.len())?;
         if len <= SHORT_BYTES
@@ -263,10 +283,16 @@ impl<'a> Text<'a> {
         let Some(block) = self.block.filter(is_sum).filter(|_| len >= SHARED_FROM) else {
             return Ok(Str::joined([self, more], 16 - len % 16).into());
         };
+        Ok(self.shared_with(block, more))
+    }
+
+    #[inline(never)]
+    fn shared_with(self, block: &Block<Str>, more: Text) -> Value {
         let shared = (block.capacity == 0).then(|| block.write_behind(more));
         let owner = shared.flatten().map(Block::to_handle);
+        let len = self.text.len() + more.text.len();
         let spare = len.min(limits::MAX_BYTES - len);
-        Ok(Str::view_of(owner.unwrap_or_else(|| Str::joined([self, more], spare))).into())
+        Str::view_of(owner.unwrap_or_else(|| Str::joined([self, more], spare))).into()
     }
 }
 
@@ -308,15 +334,6 @@ impl Scalar {
 }
 
 impl Value {
-    /// A string. For a short literal this compiles to a constant, which saves 40 instructions.
-    #[inline(always)]
-    pub fn literal(text: &str) -> Value {
-        match Scalar::text(text) {
-            Some(short) => short.to_value(),
-            None => Str::joined([text.into()], 0).into(),
-        }
-    }
-
     #[inline]
     pub fn is_string(&self) -> bool {
         matches!(self.tag(), Tag::Short | Tag::Str)
@@ -386,9 +403,14 @@ impl Value {
 }
 
 impl From<&str> for Value {
-    #[inline]
+    /// For a short literal this compiles to a constant.
+    #[inline(always)]
     fn from(text: &str) -> Value {
-        Value::literal(text)
+        #[inline(never)]
+        fn on_the_heap(text: &str) -> Value {
+            Str::joined([text.into()], 0).into()
+        }
+        Scalar::text(text).map_or_else(|| on_the_heap(text), Scalar::to_value)
     }
 }
 
@@ -420,10 +442,10 @@ impl StringBuilder {
 impl From<char> for Value {
     #[inline]
     fn from(character: char) -> Value {
-        if character == '\0' {
-            return Value::from("\0");
-        }
         let mut bytes = [0; SHORT_BYTES];
+        if character == '\0' {
+            return Str::joined(["\0".into()], 0).into();
+        }
         character.encode_utf8(&mut bytes);
         // SAFETY: it is one character, and not zero.
         unsafe { Scalar::short(u64::from_le_bytes(bytes)) }.to_value()

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::calls::CallSite;
-use super::core::{Call, Frame, Storage};
+use super::core::{Call, Frame, Link, Node, Slot, Storage};
 use super::operand::AnyOperand;
 use crate::limits;
 use crate::runtime::calls::Supply;
@@ -33,6 +33,23 @@ impl Supply for Operands<'_, '_> {
             take(operand.get(self.1, interp)?);
         }
         Ok(())
+    }
+}
+
+/// Gives each parameter that is null its literal default.
+pub(crate) struct Defaults<'t> {
+    pub literals: &'t [(Slot<'t>, Slot<'t>)],
+    pub body: Link<'t>,
+}
+
+impl<'t> Node<'t> for Defaults<'t> {
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        for (parameter, default) in self.literals {
+            if parameter.borrow_in(frame, &interp.heap).is_null() {
+                parameter.set(frame, &mut interp.heap, default.read(frame));
+            }
+        }
+        self.body.eval(frame, interp)
     }
 }
 
@@ -65,7 +82,8 @@ impl Kinds {
     #[inline]
     fn placement(&self, closure: &Closure, has_receiver: bool) -> Option<Rc<Placement>> {
         let known = self.placement.borrow().clone();
-        let known = known.filter(|known| Rc::ptr_eq(&known.function, &closure.prototype.function));
+        let known =
+            known.filter(|known| Rc::ptr_eq(&known.function, &closure.prototype().function));
         known.or_else(|| self.place(closure, has_receiver))
     }
 
@@ -81,7 +99,7 @@ impl Kinds {
         }
         let positions = dispatch::positions("", &dispatch::parameters_of(closure), &names).ok()?;
         let placement = Rc::new(Placement {
-            function: closure.prototype.function.clone(),
+            function: closure.prototype().function.clone(),
             count: positions.iter().max()? + 1,
             positions,
         });
@@ -137,10 +155,7 @@ impl<'t> ArgumentList<'t> {
         let (mut storage, span) = (Storage::new(), &site.span);
         if let Some(closure) = callee.downcast::<Closure>()
             && let Some(placement) = self.kinds.placement(closure, receiver.is_some())
-            && (closure
-                .prototype
-                .code_if(|code| code.is_direct(placement.count)))
-            .is_some()
+            && closure.prototype().code.is_direct(placement.count)
             && let Some(mut call) = Call::prepare(&mut storage, callee, 0)
         {
             interp.check_depth(span)?;

@@ -1,10 +1,11 @@
 //! Nodes with two operands, generic over the operator and over the kind of each operand.
 
 use super::core::{Frame, Link, Slot};
-use super::operand::{FAST, IntLiteral, Operand, SLOW};
+use super::operand::{IntLiteral, Operand, number_of};
 use crate::heap::{Borrowed, Heap, Scalar, Tag, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::arithmetic::on_numbers;
+use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::semantics::{indexing, operators};
 use crate::source::Span;
 use crate::syntax::ast::BinaryOp;
@@ -13,11 +14,19 @@ pub(crate) trait Operator: Copy + 'static {
     /// Whether its left operand is usually a number.
     const TAKES_NUMBERS: bool = true;
 
-    /// The result if it takes no call, else unset. Either operand may be unset.
-    fn fast<'a>(self, left: Borrowed<'a>, right: Borrowed, heap: &'a Heap) -> Borrowed<'a>;
+    /// The result if the mode is prepared for it, else unset. Either operand may be unset.
+    fn fast<'a, const MODE: Mode>(
+        self,
+        left: Borrowed<'a>,
+        right: Borrowed,
+        heap: &'a Heap,
+    ) -> Borrowed<'a>;
 
-    /// Like `fast`, for all that needs no allocation and no Kiwi code.
-    fn slow<'a>(self, left: Borrowed<'a>, right: Borrowed, heap: &'a Heap) -> Borrowed<'a>;
+    /// `fast`, for two numbers.
+    #[inline(always)]
+    fn on_numbers<const MODE: Mode>(self, _: Scalar, _: Scalar) -> Scalar {
+        Scalar::UNSET
+    }
 
     fn general(self, left: Value, right: Value, interp: &mut Interp, span: Span) -> Flow;
 }
@@ -56,18 +65,23 @@ symbols! {
 
 impl<S: Symbol> Operator for S {
     #[inline(always)]
-    fn fast<'a>(self, left: Borrowed<'a>, right: Borrowed, heap: &'a Heap) -> Borrowed<'a> {
-        operators::fast(self.op(), &left, &right, heap).into()
+    fn fast<'a, const MODE: Mode>(
+        self,
+        left: Borrowed<'a>,
+        right: Borrowed,
+        heap: &'a Heap,
+    ) -> Borrowed<'a> {
+        operators::fast::<MODE>(self.op(), &left, &right, heap).into()
     }
 
-    #[inline(never)]
-    fn slow<'a>(self, left: Borrowed<'a>, right: Borrowed, heap: &'a Heap) -> Borrowed<'a> {
-        operators::slow(self.op(), &left, &right, heap).into()
+    #[inline(always)]
+    fn on_numbers<const MODE: Mode>(self, left: Scalar, right: Scalar) -> Scalar {
+        on_numbers::<MODE>(self.op(), &left, &right)
     }
 
     #[inline(never)]
     fn general(self, left: Value, right: Value, interp: &mut Interp, span: Span) -> Flow {
-        match operators::slow(self.op(), &left, &right, &interp.heap) {
+        match operators::fast::<ANY>(self.op(), &left, &right, &interp.heap) {
             result if result.is_unset() => interp.operate(self.op(), left, right, span),
             result => Ok(result.to_value()),
         }
@@ -82,16 +96,16 @@ pub(crate) struct Sign {
 
 impl Operator for Sign {
     #[inline(always)]
-    fn fast<'a>(self, left: Borrowed<'a>, right: Borrowed, heap: &'a Heap) -> Borrowed<'a> {
+    fn fast<'a, const MODE: Mode>(
+        self,
+        left: Borrowed<'a>,
+        right: Borrowed,
+        _: &'a Heap,
+    ) -> Borrowed<'a> {
         match self.is_minus {
-            true => Subtract.fast(left, right, heap),
-            false => Add.fast(left, right, heap),
+            true => on_numbers::<MODE>(BinaryOp::Subtract, &left, &right).into(),
+            false => on_numbers::<MODE>(BinaryOp::Add, &left, &right).into(),
         }
-    }
-
-    #[inline(never)]
-    fn slow<'a>(self, left: Borrowed<'a>, right: Borrowed, heap: &'a Heap) -> Borrowed<'a> {
-        self.fast(left, right, heap)
     }
 
     fn general(self, left: Value, right: Value, interp: &mut Interp, span: Span) -> Flow {
@@ -110,13 +124,13 @@ impl Operator for Subscript {
     const TAKES_NUMBERS: bool = false;
 
     #[inline(always)]
-    fn fast<'a>(self, target: Borrowed<'a>, index: Borrowed, heap: &'a Heap) -> Borrowed<'a> {
-        indexing::fast(target, &index, heap)
-    }
-
-    #[inline(never)]
-    fn slow<'a>(self, target: Borrowed<'a>, index: Borrowed, heap: &'a Heap) -> Borrowed<'a> {
-        indexing::slow(target, &index, heap)
+    fn fast<'a, const MODE: Mode>(
+        self,
+        target: Borrowed<'a>,
+        index: Borrowed,
+        heap: &'a Heap,
+    ) -> Borrowed<'a> {
+        indexing::fast::<MODE>(target, &index, heap)
     }
 
     #[inline(never)]
@@ -136,23 +150,23 @@ pub(crate) struct Offset<'t> {
 
 impl<'t> Operand<'t> for Offset<'t> {
     #[inline(always)]
-    fn borrow<'a, const PATH: bool>(
+    fn borrow<'a, const MODE: Mode>(
         &'a self,
         frame: &'a Frame<'t>,
         heap: &'a Heap,
     ) -> Borrowed<'a> {
         match self.slot.borrow_in(frame, heap) {
             base if base.tag() == Tag::Int => {
-                on_numbers(BinaryOp::Add, &base, &Scalar::int(self.amount)).into()
+                on_numbers::<INTEGERS>(BinaryOp::Add, &base, &Scalar::int(self.amount)).into()
             }
-            base if PATH == SLOW && self.general.is_none() => base,
+            base if MODE == ANY && self.general.is_none() => base,
             _ => Borrowed::UNSET,
         }
     }
 
     #[inline(always)]
     fn get(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        match self.borrow::<SLOW>(frame, &interp.heap).known() {
+        match self.borrow::<ANY>(frame, &interp.heap).known() {
             Some(index) => Ok(index.to_value()),
             None => self.get_slowly(frame, interp),
         }
@@ -207,18 +221,27 @@ impl<'t, Op: Operator, Left: Operand<'t>, Right: Operand<'t>> Binary<Op, Left, R
 
     /// A number needs no drop, so little stays in registers while the right operand runs.
     #[inline(always)]
-    fn after_number(&self, left: Scalar, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let right = self.right.compute(frame, interp);
-        if let Some(right) = right.as_ref().ok().and_then(Value::number)
-            && let Some(result) = self
-                .op
-                .fast(left.into(), right.into(), &interp.heap)
+    fn after_number<const MODE: Mode>(
+        &self,
+        left: Scalar,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Result<Scalar, Flow> {
+        let right = match Right::CAN_BORROW {
+            true => match number_of::<MODE>(&self.right.borrow::<MODE>(frame, &interp.heap)) {
+                Some(right) => Ok(right),
+                None => return Err(self.after_left(Ok(left.to_value()), frame, interp)),
+            },
+            false => self.right.expect::<MODE>(frame, interp),
+        };
+        let result = |right: Scalar| {
+            self.op
+                .on_numbers::<MODE>(left, right)
                 .known()
-        {
-            return Ok(result.to_value());
-        }
-        std::hint::cold_path();
-        after_both(self.op, left.to_value(), right, interp, &self.span)
+                .ok_or(Ok(right.to_value()))
+        };
+        (right.and_then(result))
+            .map_err(|right| after_both(self.op, left.to_value(), right, interp, &self.span))
     }
 }
 
@@ -226,19 +249,40 @@ impl<'t, Op: Operator, Left: Operand<'t>, Right: Operand<'t>> Operand<'t>
     for Binary<Op, Left, Right>
 {
     const CAN_BORROW: bool = Left::CAN_BORROW && Right::CAN_BORROW;
+    const HAS_ARITHMETIC: bool = Op::TAKES_NUMBERS;
+    const ADAPTS: bool = Self::CAN_BORROW || Op::TAKES_NUMBERS;
 
     #[inline(always)]
-    fn borrow<'a, const PATH: bool>(
+    fn borrow<'a, const MODE: Mode>(
         &'a self,
         frame: &'a Frame<'t>,
         heap: &'a Heap,
     ) -> Borrowed<'a> {
-        let left = self.left.borrow::<PATH>(frame, heap);
-        let right = self.right.borrow::<PATH>(frame, heap);
-        match PATH {
-            FAST => self.op.fast(left, right, heap),
-            SLOW => self.op.slow(left, right, heap),
+        let left = self.left.borrow::<MODE>(frame, heap);
+        if MODE != ANY && !Left::IS_SLOT && left.is_unset() {
+            return Borrowed::UNSET;
         }
+        self.op
+            .fast::<MODE>(left, self.right.borrow::<MODE>(frame, heap), heap)
+    }
+
+    #[inline(always)]
+    fn expect<const MODE: Mode>(
+        &self,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Result<Scalar, Flow> {
+        let left = match Left::CAN_BORROW {
+            true => match number_of::<MODE>(&self.left.borrow::<MODE>(frame, &interp.heap)) {
+                Some(left) => left,
+                None => return Err(self.compute_slowly(frame, interp)),
+            },
+            false => match self.left.expect::<MODE>(frame, interp) {
+                Ok(left) => left,
+                Err(left) => return Err(self.after_left(left, frame, interp)),
+            },
+        };
+        self.after_number::<MODE>(left, frame, interp)
     }
 
     #[inline(always)]
@@ -246,44 +290,26 @@ impl<'t, Op: Operator, Left: Operand<'t>, Right: Operand<'t>> Operand<'t>
         if Self::CAN_BORROW {
             return self.compute_slowly(frame, interp);
         }
+        let left = self.left.get(frame, interp)?;
         if Right::CAN_BORROW {
-            let left = self.left.compute(frame, interp);
-            if let Ok(left) = &left {
-                let right = self.right.borrow::<FAST>(frame, &interp.heap);
-                if let Some(result) = self.op.fast(left.borrow(), right, &interp.heap).known() {
-                    return Ok(result.to_value());
-                }
-            }
-            std::hint::cold_path();
-            return self.after_left(left, frame, interp);
-        }
-        if !Op::TAKES_NUMBERS {
-            let (left, right) = (
-                self.left.get(frame, interp)?,
-                self.right.compute(frame, interp)?,
-            );
+            let right = self.right.borrow::<ANY>(frame, &interp.heap);
             return match self
                 .op
-                .fast(left.borrow(), right.borrow(), &interp.heap)
+                .fast::<ANY>(left.borrow(), right, &interp.heap)
                 .known()
             {
                 Some(result) => Ok(result.to_value()),
-                None => self.op.general(left, right, interp, self.span),
+                None => self.after_left(Ok(left), frame, interp),
             };
         }
-        if Left::CAN_BORROW {
-            let Some(left) = self.left.borrow::<FAST>(frame, &interp.heap).number() else {
-                std::hint::cold_path();
-                return self.compute_slowly(frame, interp);
-            };
-            return self.after_number(left, frame, interp);
+        let right = self.right.compute(frame, interp)?;
+        match self
+            .op
+            .fast::<ANY>(left.borrow(), right.borrow(), &interp.heap)
+            .known()
+        {
+            Some(result) => Ok(result.to_value()),
+            None => self.op.general(left, right, interp, self.span),
         }
-        let left = self.left.compute(frame, interp);
-        let Some(number) = left.as_ref().ok().and_then(Value::number) else {
-            std::hint::cold_path();
-            return self.after_left(left, frame, interp);
-        };
-        drop(left);
-        self.after_number(number, frame, interp)
     }
 }

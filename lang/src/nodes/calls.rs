@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::arguments::{Operands, Plain};
-use super::core::{Call, Frame, Node, Slot, Storage};
-use super::operand::{FAST, Operand};
+use super::core::{Call, Frame, Link, Node, Slot, Storage};
+use super::operand::Operand;
 use crate::diagnostic::Location;
 use crate::runtime::calls::{self, Supply};
 use crate::runtime::{Flow, Interp};
+use crate::semantics::mode::INTEGERS;
 use crate::source::{Source, Span};
-use crate::value::Value;
+use crate::value::{Class, Value};
 
 /// Where a call stands.
 #[derive(Clone, Copy)]
@@ -73,9 +74,9 @@ impl<'t, Callee: Operand<'t>, Args: Plain<'t>> Node<'t> for FunctionCall<'t, Cal
     #[inline(always)]
     fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         let operands = Operands(self.arguments.as_ref(), frame);
-        let callee = self.callee.borrow::<FAST>(frame, &interp.heap);
+        let callee = self.callee.borrow::<INTEGERS>(frame, &interp.heap);
         match Call::prepare(&mut Storage::new(), &callee, operands.count()) {
-            Some(call) => calls::finish::<false>(call, operands, interp, &self.site.span),
+            Some(call) => calls::finish(call, operands, interp, &self.site.span),
             None => self.call_other(frame, interp),
         }
     }
@@ -103,6 +104,34 @@ impl<'t, Args: Plain<'t>> Node<'t> for NativeCall<'t, Args> {
             &mut Storage::new(),
             interp,
             &site.span,
+        )
+    }
+}
+
+/// `Name(…)` or `Name.new(…)`, where the name is a variable.
+pub(crate) struct Construct<'t, Args> {
+    pub class: Slot<'t>,
+    pub arguments: Args,
+    /// The same call, for a value that is not a struct.
+    pub general: Link<'t>,
+    pub span: Span,
+}
+
+impl<'t, Args: Plain<'t>> Node<'t> for Construct<'t, Args> {
+    #[inline(always)]
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let class: Option<&Class> = self.class.borrow_in(frame, &interp.heap).downcast();
+        let Some(class) = class
+            .filter(|it| !it.definition.is_enum)
+            .map(Class::to_handle)
+        else {
+            return self.general.eval(frame, interp);
+        };
+        calls::construct(
+            &class,
+            Operands(self.arguments.as_ref(), frame),
+            interp,
+            &self.span,
         )
     }
 }

@@ -1,9 +1,10 @@
 //! Nodes that decide what runs next.
 
-use super::core::{Frame, Link, Node};
-use super::operand::{FAST, Operand, SLOW};
+use super::core::{Adapting, Adaptive, Frame, Link, Node};
+use super::operand::Operand;
 use crate::heap::{Displaced, Heap, Tag, Value};
 use crate::runtime::{Flow, Interp};
+use crate::semantics::mode::{ANY, INTEGERS, Mode};
 
 /// A node that needs no name.
 pub(crate) struct Inline<F>(pub F);
@@ -19,16 +20,32 @@ impl<'t, F: Fn(&Frame<'t>, &mut Interp) -> Flow + 't> Node<'t> for Inline<F> {
 pub(crate) trait Action<'t>: 't {
     /// Whether `attempt` can succeed.
     const CAN_ATTEMPT: bool = false;
+    /// As for a node.
+    const ADAPTS: bool = Self::CAN_ATTEMPT;
+    const HAS_ARITHMETIC: bool = false;
+    /// Whether a failed attempt says that the mode is too narrow.
+    const FAILURE_IS_MISS: bool = true;
 
-    /// Does it with borrowed operands, and gives the value that it overwrote. If this path cannot,
+    /// Does it with borrowed operands, and gives the value that it overwrote. If the mode cannot,
     /// it has no effect.
     #[inline]
-    fn attempt<const PATH: bool>(&self, _: &Frame<'t>, _: &Heap) -> Option<Displaced> {
+    fn attempt<const MODE: Mode>(&self, _: &Frame<'t>, _: &Heap) -> Option<Displaced> {
         None
     }
 
     /// The general way.
     fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()>;
+
+    /// For an action that adapts but cannot attempt: does it, and gives the value that it overwrote
+    /// if all was as the mode expects.
+    #[inline]
+    fn expecting<const MODE: Mode>(
+        &self,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Result<Displaced, Flow<()>> {
+        Err(self.perform(frame, interp))
+    }
 }
 
 /// A simple statement.
@@ -39,8 +56,8 @@ pub(crate) struct Then<'t, A> {
 
 impl<'t, A: Action<'t>> Then<'t, A> {
     #[inline(always)]
-    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        match self.action.perform(frame, interp) {
+    fn go_on(&self, outcome: Flow<()>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        match outcome {
             Ok(()) => self.next.eval(frame, interp),
             Err(unwind) => unwind.onward(),
         }
@@ -48,11 +65,19 @@ impl<'t, A: Action<'t>> Then<'t, A> {
 
     #[inline(never)]
     fn perform_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let Some(old) = self.action.attempt::<SLOW>(frame, &interp.heap) else {
-            return self.perform(frame, interp);
-        };
-        interp.heap.claim(old);
-        self.next.eval(frame, interp)
+        self.go_on(self.action.perform(frame, interp), frame, interp)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn missed(
+        this: &Adapting<'t, Self>,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+        outcome: Flow<()>,
+    ) -> Flow {
+        this.note_miss();
+        this.go_on(outcome, frame, interp)
     }
 }
 
@@ -63,19 +88,34 @@ fn free_and_go_on<'t>(next: Link<'t>, frame: &Frame<'t>, interp: &mut Interp, la
     next.eval(frame, interp)
 }
 
-impl<'t, A: Action<'t>> Node<'t> for Then<'t, A> {
+impl<'t, A: Action<'t>> Adaptive<'t> for Then<'t, A> {
+    const ADAPTS: bool = A::ADAPTS;
+    const HAS_ARITHMETIC: bool = A::HAS_ARITHMETIC;
+
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        if !A::CAN_ATTEMPT {
-            return self.perform(frame, interp);
-        }
-        let Some(old) = self.action.attempt::<FAST>(frame, &interp.heap) else {
-            std::hint::cold_path();
-            return self.perform_slowly(frame, interp);
+    fn eval<const MODE: Mode>(
+        this: &Adapting<'t, Self>,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Flow {
+        let old = if A::CAN_ATTEMPT {
+            match this.action.attempt::<MODE>(frame, &interp.heap) {
+                Some(old) => old,
+                None if MODE == ANY => return this.perform_slowly(frame, interp),
+                None if A::FAILURE_IS_MISS => return this.miss(frame, interp),
+                None => return this.retry(frame, interp),
+            }
+        } else if MODE == ANY {
+            return this.go_on(this.action.perform(frame, interp), frame, interp);
+        } else {
+            match this.action.expecting::<MODE>(frame, interp) {
+                Ok(old) => old,
+                Err(outcome) => return Then::missed(this, frame, interp, outcome),
+            }
         };
         match interp.heap.claim(old).drop_unless_last() {
-            None => self.next.eval(frame, interp),
-            Some(last) => free_and_go_on(self.next, frame, interp, last),
+            None => this.next.eval(frame, interp),
+            Some(last) => free_and_go_on(this.next, frame, interp, last),
         }
     }
 }
@@ -149,7 +189,7 @@ pub(crate) fn test<'t, C: Operand<'t>>(
     if !C::CAN_BORROW {
         return truth(condition.compute(frame, interp));
     }
-    match usual_truth(&condition.borrow::<FAST>(frame, &interp.heap)) {
+    match usual_truth(&condition.borrow::<INTEGERS>(frame, &interp.heap)) {
         Some(holds) => Ok(holds),
         None => test_slowly(condition, frame, interp),
     }
@@ -185,19 +225,46 @@ impl<'t, Condition: Operand<'t>> Branch<'t, Condition> {
             interp,
         )
     }
+
+    #[cold]
+    #[inline(never)]
+    fn missed(
+        this: &Adapting<'t, Self>,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+        value: Flow,
+    ) -> Flow {
+        this.note_miss();
+        this.follow(truth(value), frame, interp)
+    }
 }
 
-impl<'t, Condition: Operand<'t>> Node<'t> for Branch<'t, Condition> {
+impl<'t, Condition: Operand<'t>> Adaptive<'t> for Branch<'t, Condition> {
+    const ADAPTS: bool = Condition::ADAPTS;
+    const HAS_ARITHMETIC: bool = Condition::HAS_ARITHMETIC;
+
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        if !Condition::CAN_BORROW {
-            return self.follow(test(&self.condition, frame, interp), frame, interp);
-        }
-        let Some(holds) = usual_truth(&self.condition.borrow::<FAST>(frame, &interp.heap)) else {
-            std::hint::cold_path();
-            return self.decide_slowly(frame, interp);
+    fn eval<const MODE: Mode>(
+        this: &Adapting<'t, Self>,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Flow {
+        let holds = if Condition::CAN_BORROW {
+            match usual_truth(&this.condition.borrow::<MODE>(frame, &interp.heap)) {
+                Some(holds) => Ok(holds),
+                None if MODE == ANY => return this.decide_slowly(frame, interp),
+                None => return this.miss(frame, interp),
+            }
+        } else if MODE == ANY {
+            truth(this.condition.compute(frame, interp))
+        } else {
+            match this.condition.expect::<MODE>(frame, interp) {
+                // Only a comparison adapts here, so the result is a boolean.
+                Ok(result) => Ok(result.tag() == Tag::True),
+                Err(value) => return Branch::missed(this, frame, interp, value),
+            }
         };
-        self.follow(Ok(holds), frame, interp)
+        this.follow(holds, frame, interp)
     }
 }
 

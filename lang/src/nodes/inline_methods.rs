@@ -5,10 +5,11 @@ use super::control::Action;
 use super::core::{Frame, Node};
 use super::items::skips_barrier;
 use super::methods::MethodSite;
-use super::operand::{AnyOperand, FAST, Operand};
+use super::operand::{AnyOperand, Operand};
 use crate::error::Result;
 use crate::heap::{Borrowed, Displaced, Heap, Scalar, Value};
 use crate::runtime::{Flow, Interp};
+use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::semantics::sequences;
 use crate::value::{List, Map};
 
@@ -20,17 +21,18 @@ pub(crate) struct Size<'t, Receiver> {
 
 impl<'t, Receiver: Operand<'t>> Operand<'t> for Size<'t, Receiver> {
     const CAN_BORROW: bool = Receiver::CAN_BORROW;
+    const ADAPTS: bool = Receiver::CAN_BORROW;
 
     #[inline(always)]
-    fn borrow<'a, const PATH: bool>(
+    fn borrow<'a, const MODE: Mode>(
         &'a self,
         frame: &'a Frame<'t>,
         heap: &'a Heap,
     ) -> Borrowed<'a> {
-        let receiver = self.receiver.borrow::<PATH>(frame, heap);
-        let size = match PATH {
-            FAST => sequences::length(&receiver),
-            _ => sequences::size(&receiver),
+        let receiver = self.receiver.borrow::<MODE>(frame, heap);
+        let size = match MODE {
+            ANY => sequences::size(&receiver),
+            _ => sequences::length(&receiver),
         };
         size.map_or(Scalar::UNSET, |size| Scalar::int(size as i64))
             .into()
@@ -59,11 +61,13 @@ pub(crate) struct Push<'t, Receiver, Item> {
 
 impl<'t, Receiver: Operand<'t>, Item: Operand<'t>> Action<'t> for Push<'t, Receiver, Item> {
     const CAN_ATTEMPT: bool = Receiver::CAN_BORROW && Item::CAN_BORROW;
+    /// It fails whenever the list is full.
+    const FAILURE_IS_MISS: bool = false;
 
     #[inline(always)]
-    fn attempt<const PATH: bool>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
-        let list = self.receiver.borrow::<PATH>(frame, heap).list()?;
-        let item = self.item.borrow::<PATH>(frame, heap).known()?;
+    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
+        let list = self.receiver.borrow::<MODE>(frame, heap).list()?;
+        let item = self.item.borrow::<MODE>(frame, heap).known()?;
         let is_plain = !item.has_parts_to_copy() && skips_barrier(list, Receiver::IS_SLOT, &item);
         (is_plain && list.try_push(item)).then_some(Displaced::NOTHING)
     }
@@ -122,7 +126,7 @@ impl<'t, Receiver: Operand<'t>, const FROM_FRONT: bool> Node<'t>
 {
     #[inline(always)]
     fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let list = self.receiver.borrow::<FAST>(frame, &interp.heap).list();
+        let list = self.receiver.borrow::<INTEGERS>(frame, &interp.heap).list();
         let taken = list.and_then(|list| list.try_take_end(FROM_FRONT));
         match taken.map(|item| interp.heap.claim(item)) {
             Some(item) if item.has_parts_to_copy() => self.copy(item, interp),
@@ -145,7 +149,11 @@ pub(crate) struct Lookup<'t, Receiver, const GIVES_VALUE: bool> {
 impl<'t, Receiver: Operand<'t>, const GIVES_VALUE: bool> Lookup<'t, Receiver, GIVES_VALUE> {
     #[inline(always)]
     fn look_up(map: &Map, key: &Value, fallback: &Value, heap: &Heap) -> Result<Value> {
-        Ok(match map.position(key)? {
+        let position = match map.search(heap, key) {
+            Some(position) => position,
+            None => map.position(key)?,
+        };
+        Ok(match position {
             position if !GIVES_VALUE => position.is_some().into(),
             Some(position) => map.borrow_at(heap, position).to_value(),
             None => fallback.clone(),
@@ -154,7 +162,7 @@ impl<'t, Receiver: Operand<'t>, const GIVES_VALUE: bool> Lookup<'t, Receiver, GI
 
     #[inline(always)]
     fn borrowing(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Value> {
-        let map = self.receiver.borrow::<FAST>(frame, heap).map()?;
+        let map = self.receiver.borrow::<INTEGERS>(frame, heap).map()?;
         let key = self.key.as_slot()?.borrow_in(frame, heap).known()?;
         let fallback = self.fallback.as_slot()?.borrow_in(frame, heap).known()?;
         Self::look_up(map, &key, &fallback, heap).ok()

@@ -3,12 +3,13 @@
 use super::binary::{Operator, Subscript, Symbol};
 use super::control::Action;
 use super::core::Frame;
-use super::operand::{FAST, Operand, SLOW};
+use super::operand::Operand;
 use super::stores::update;
 use crate::heap::{Block, Borrowed, Displaced, Heap, Managed, Storable, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::arithmetic::on_numbers;
 use crate::semantics::indexing;
+use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::source::Span;
 
 /// Whether `value` may be stored into `target` without the write barrier. `is_slot` says that the
@@ -18,22 +19,21 @@ pub(crate) fn skips_barrier<T: Managed>(target: &Block<T>, is_slot: bool, value:
     !target.needs_barrier(value) || (is_slot && target.is_unique() && !value.is(&target.borrow()))
 }
 
-/// Replaces an item that exists, if this path can.
+/// Replaces an item that exists, if the mode can.
 #[inline(always)]
-fn replace<const PATH: bool>(
+fn replace<const MODE: Mode>(
     (target, is_slot): (&Value, bool),
     index: &Value,
     value: impl Storable,
+    heap: &Heap,
 ) -> Option<Displaced> {
     if let Some(list) = target.as_list() {
         let position = index.as_int()? as usize;
         return skips_barrier(list, is_slot, value.as_value())
             .then(|| list.try_replace(position, value))?;
     }
-    let map = target
-        .as_map()
-        .filter(|_| PATH == SLOW && !index.is_unset())?;
-    let position = map.position(index).ok()??;
+    let map = target.as_map().filter(|_| MODE == ANY)?;
+    let position = map.search(heap, index)??;
     skips_barrier(map, is_slot, value.as_value()).then(|| map.try_replace(position, value))?
 }
 
@@ -62,13 +62,13 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Source: Operand<'t>> Action<'t
     const CAN_ATTEMPT: bool = Target::CAN_BORROW && Index::CAN_BORROW && Source::CAN_BORROW;
 
     #[inline(always)]
-    fn attempt<const PATH: bool>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
+    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
         // A hashmap goes the general way, which can also add the key.
-        let target = self.item.target.borrow::<PATH>(frame, heap);
+        let target = self.item.target.borrow::<MODE>(frame, heap);
         target.as_list()?;
-        let index = self.item.index.borrow::<PATH>(frame, heap);
-        let value = self.source.borrow::<PATH>(frame, heap).known()?;
-        replace::<FAST>((&target, Target::IS_SLOT), &index, value)
+        let index = self.item.index.borrow::<MODE>(frame, heap);
+        let value = self.source.borrow::<MODE>(frame, heap).known()?;
+        replace::<INTEGERS>((&target, Target::IS_SLOT), &index, value, heap)
     }
 
     #[inline(always)]
@@ -77,7 +77,8 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Source: Operand<'t>> Action<'t
         let index = self.item.index.get(frame, interp)?;
         let mut value = self.source.get(frame, interp)?;
         if !Self::CAN_ATTEMPT
-            && let Some(old) = replace::<FAST>((&target, false), &index, &mut value)
+            && let Some(old) =
+                replace::<INTEGERS>((&target, false), &index, &mut value, &interp.heap)
         {
             interp.heap.claim(old);
             return Ok(());
@@ -94,7 +95,7 @@ pub(crate) struct UpdateItem<Target, Index, Op, Source> {
 }
 
 #[inline(always)]
-fn update_number<const PATH: bool>(
+fn update_number<const MODE: Mode>(
     [target, index]: [Borrowed; 2],
     op: impl Symbol,
     right: &Value,
@@ -102,14 +103,12 @@ fn update_number<const PATH: bool>(
 ) -> Option<Displaced> {
     if let Some(list) = target.as_list() {
         let position = index.as_int()? as usize;
-        let new = on_numbers(op.op(), &list.borrow_at(heap, position), right);
+        let new = on_numbers::<MODE>(op.op(), &list.borrow_at(heap, position), right);
         return list.try_replace(position, new.known()?);
     }
-    let map = target
-        .as_map()
-        .filter(|_| PATH == SLOW && !index.is_unset())?;
-    let position = map.position(&index).ok()??;
-    let new = on_numbers(op.op(), &map.borrow_at(heap, position), right);
+    let map = target.as_map().filter(|_| MODE == ANY)?;
+    let position = map.search(heap, &index)??;
+    let new = on_numbers::<MODE>(op.op(), &map.borrow_at(heap, position), right);
     map.try_replace(position, new.known()?)
 }
 
@@ -128,13 +127,14 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Op: Symbol, Source: Operand<'t
     for UpdateItem<Target, Index, Op, Source>
 {
     const CAN_ATTEMPT: bool = Target::CAN_BORROW && Index::CAN_BORROW && Source::CAN_BORROW;
+    const HAS_ARITHMETIC: bool = true;
 
     #[inline(always)]
-    fn attempt<const PATH: bool>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
-        let target = self.item.target.borrow::<PATH>(frame, heap);
-        let index = self.item.index.borrow::<PATH>(frame, heap);
-        let right = self.source.borrow::<PATH>(frame, heap);
-        update_number::<PATH>([target, index], self.op, &right, heap)
+    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
+        let target = self.item.target.borrow::<MODE>(frame, heap);
+        let index = self.item.index.borrow::<MODE>(frame, heap);
+        let right = self.source.borrow::<MODE>(frame, heap);
+        update_number::<MODE>([target, index], self.op, &right, heap)
     }
 
     #[inline(always)]
@@ -146,15 +146,15 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Op: Symbol, Source: Operand<'t
         } = &self.item;
         let (target, index) = (target.get(frame, interp)?, index.get(frame, interp)?);
         let old = match Subscript
-            .fast(target.borrow(), index.borrow(), &interp.heap)
+            .fast::<ANY>(target.borrow(), index.borrow(), &interp.heap)
             .known()
         {
             Some(old) => old.to_value(),
             None => interp.check(indexing::read(&target, &index), *span)?,
         };
         let right = self.source.get(frame, interp)?;
-        if let Some(new) = on_numbers(self.op.op(), &old, &right).known()
-            && let Some(old) = replace::<SLOW>((&target, false), &index, new)
+        if let Some(new) = on_numbers::<ANY>(self.op.op(), &old, &right).known()
+            && let Some(old) = replace::<ANY>((&target, false), &index, new, &interp.heap)
         {
             interp.heap.claim(old);
             return Ok(());

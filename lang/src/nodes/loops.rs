@@ -26,8 +26,9 @@ impl<'t> Rounds<'t> {
         interp: &mut Interp,
         mut advance: impl FnMut(&mut Interp) -> Flow<bool>,
     ) -> Flow {
+        let body = self.body;
         while advance(interp)? {
-            let outcome = self.body.eval(frame, interp);
+            let outcome = body.eval(frame, interp);
             if !matches!(&outcome, Ok(outcome) if outcome.tag() == Tag::Done) {
                 std::hint::cold_path();
                 let outcome = outcome?;
@@ -155,17 +156,19 @@ impl<'t> Node<'t> for Count<'t> {
             return self.rounds.next.eval(frame, interp);
         };
         let Numbers { first, last, step } = numbers;
-        let (mut number, end, mut is_first) = (first, last.wrapping_add(step), true);
+        // The widest range is one round short, which nobody will wait to see.
+        let (mut number, mut left) = (first, first.abs_diff(last).saturating_add(1));
+        let variable = self.variable.cell(frame);
         let outcome = self.rounds.repeat(
             frame,
             interp,
             #[inline(always)]
             |interp| {
-                if number == end && !is_first {
+                if left == 0 {
                     return Ok(false);
                 }
-                self.variable.set(frame, &mut interp.heap, number.into());
-                (number, is_first) = (number.wrapping_add(step), false);
+                variable.set(&mut interp.heap, number.into());
+                (number, left) = (number.wrapping_add(step), left - 1);
                 Ok(true)
             },
         );
@@ -226,39 +229,72 @@ impl<'t> For<'t> {
         )
     }
 
+    /// `item` is given the number of the round.
     #[inline(never)]
-    fn over(
+    fn over<const HAS_SECOND: bool>(
         &self,
-        items: impl Iterator<Item = Value>,
+        mut item: impl FnMut(usize) -> Option<Value>,
         frame: &Frame<'t>,
         interp: &mut Interp,
     ) -> Flow {
-        let mut items = items.enumerate().map(|(index, item)| (item, index.into()));
+        let (first, second) = (
+            self.first.cell(frame),
+            self.second.unwrap_or(self.first).cell(frame),
+        );
+        let mut round = 0;
         self.rounds.repeat(
             frame,
             interp,
             #[inline(always)]
-            |interp| Ok(self.bind(items.next(), frame, &mut interp.heap)),
+            |interp| {
+                let Some(item) = item(round) else {
+                    return Ok(false);
+                };
+                first.set(&mut interp.heap, item);
+                if HAS_SECOND {
+                    second.set(&mut interp.heap, round.into());
+                }
+                round += 1;
+                Ok(true)
+            },
         )
     }
 
     /// Lists and strings keep their state in registers.
+    #[inline(always)]
+    fn repeat<const HAS_SECOND: bool>(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let cursor = match &self.domain {
+            Domain::Value(source) => {
+                let source = source.get(frame, interp)?;
+                if let Some(list) = source.as_list() {
+                    return self.over::<HAS_SECOND>(|round| list.get(round), frame, interp);
+                }
+                if let Some(mut characters) = source.as_str().map(str::chars) {
+                    return self.over::<HAS_SECOND>(
+                        move |_| characters.next().map(Value::from),
+                        frame,
+                        interp,
+                    );
+                }
+                Cursor::over(source)
+            }
+            Domain::Numbers(_) => self.start(frame, interp)?,
+        };
+        self.follow_out_of_line(&cursor, frame, interp)
+    }
+
     #[inline(never)]
-    fn repeat(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let cursor = self.start(frame, interp)?;
-        if let Some(list) = cursor.source.as_list() {
-            return self.over(list.iter_uncharged(), frame, interp);
-        }
-        match cursor.source.as_str() {
-            Some(text) => self.over(text.chars().map(Value::from), frame, interp),
-            None => self.follow(&cursor, frame, interp),
-        }
+    fn follow_out_of_line(&self, cursor: &Cursor, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        self.follow(cursor, frame, interp)
     }
 }
 
 impl<'t> Node<'t> for For<'t> {
     fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let outcome = self.repeat(frame, interp);
+        let outcome = match self.second {
+            Some(_) => self.repeat::<true>(frame, interp),
+            None => self.repeat::<false>(frame, interp),
+        };
         self.rounds.finish(outcome, frame, interp)
     }
 }

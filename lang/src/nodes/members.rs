@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use super::core::{Frame, Link, Node, Slot};
 use super::items::skips_barrier;
-use super::operand::{AnyOperand, FAST, Operand, SLOW};
+use super::operand::{AnyOperand, Operand};
 use super::stores::Place;
 use crate::heap::{Borrowed, Displaced, Heap, Scalar, Storable, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::members::keyed;
+use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::source::Span;
 use crate::value::{FieldCache, Shape};
 
@@ -74,7 +75,7 @@ impl MemberSite<'_> {
 
     /// As [`Place::replace`], for an owner that a variable or a temporary holds.
     #[inline(always)]
-    fn replace<const PATH: bool>(
+    fn replace<const MODE: Mode>(
         &self,
         owner: Borrowed,
         heap: &Heap,
@@ -86,12 +87,12 @@ impl MemberSite<'_> {
             }
             return match object.cached_position(&self.field) {
                 Some(position) => object.try_replace(position, value),
-                None if PATH == SLOW => object.try_add(&self.field, value),
+                None if MODE == ANY => object.try_add(&self.field, value),
                 None => None,
             };
         }
         let map = owner.map()?;
-        if PATH == SLOW {
+        if MODE == ANY && self.fast(owner, heap).is_unset() {
             self.slow(owner, heap);
         }
         map.borrow_if(heap, self.entry.get(), &self.name).known()?;
@@ -101,7 +102,7 @@ impl MemberSite<'_> {
 
     #[inline(always)]
     pub fn put(&self, owner: &Value, mut value: Value, interp: &mut Interp) -> Flow<()> {
-        match self.replace::<FAST>(owner.borrow(), &interp.heap, &mut value) {
+        match self.replace::<INTEGERS>(owner.borrow(), &interp.heap, &mut value) {
             Some(old) => drop(interp.heap.claim(old)),
             None => self.write(owner.clone(), value, interp)?,
         }
@@ -132,17 +133,18 @@ pub(crate) struct Member<'t, Owner> {
 
 impl<'t, Owner: Operand<'t>> Operand<'t> for Member<'t, Owner> {
     const CAN_BORROW: bool = Owner::CAN_BORROW;
+    const ADAPTS: bool = Owner::CAN_BORROW;
 
     #[inline(always)]
-    fn borrow<'a, const PATH: bool>(
+    fn borrow<'a, const MODE: Mode>(
         &'a self,
         frame: &'a Frame<'t>,
         heap: &'a Heap,
     ) -> Borrowed<'a> {
-        let owner = self.owner.borrow::<PATH>(frame, heap);
-        match PATH {
-            FAST => self.site.fast(owner, heap),
-            SLOW => self.site.slow(owner, heap),
+        let owner = self.owner.borrow::<MODE>(frame, heap);
+        match self.site.fast(owner, heap) {
+            missing if MODE == ANY && missing.is_unset() => self.site.slow(owner, heap),
+            found => found,
         }
     }
 
@@ -158,19 +160,19 @@ impl<'t, Owner: Operand<'t>> Operand<'t> for Member<'t, Owner> {
 
 impl<'t> Place<'t> for Member<'t, Slot<'t>> {
     #[inline(always)]
-    fn replace<const PATH: bool>(
+    fn replace<const MODE: Mode>(
         &self,
         frame: &Frame<'t>,
         heap: &Heap,
         value: impl Storable,
     ) -> Option<Displaced> {
         let owner = self.owner.borrow_in(frame, heap);
-        self.site.replace::<PATH>(owner, heap, value)
+        self.site.replace::<MODE>(owner, heap, value)
     }
 
     #[inline(never)]
     fn store(&self, frame: &Frame<'t>, mut value: Value, interp: &mut Interp) -> Flow<()> {
-        if let Some(old) = Place::replace::<SLOW>(self, frame, &interp.heap, &mut value) {
+        if let Some(old) = Place::replace::<ANY>(self, frame, &interp.heap, &mut value) {
             interp.heap.claim(old);
             return Ok(());
         }

@@ -80,12 +80,7 @@ impl<'t> MethodSite<'t> {
         let native = match (own, self.native.get()) {
             (Some(method), _) => {
                 if let Some(call) = Call::prepare(&mut storage, method, 1 + operands.count()) {
-                    return calls::finish::<false>(
-                        call,
-                        WithReceiver(receiver, operands),
-                        interp,
-                        span,
-                    );
+                    return calls::finish(call, WithReceiver(receiver, operands), interp, span);
                 }
                 method.as_native().map(|native| (native, false))
             }

@@ -1,14 +1,11 @@
 //! Operands: what a node can read without calling another node.
 
-use super::core::{Frame, Link, Node, Slot};
+use super::binary::Offset;
+use super::core::{Adapting, Adaptive, Frame, Link, Slot};
 use crate::heap::{Borrowed, Heap, Scalar};
 use crate::runtime::{Flow, Interp};
+use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::value::{SharedCell, Value};
-
-/// The two paths on which an operand can be borrowed. The fast one is a few loads; the slow one may
-/// also search, in a hashmap say.
-pub(crate) const FAST: bool = false;
-pub(crate) const SLOW: bool = true;
 
 pub(crate) trait Operand<'t>: Sized + 't {
     /// Whether `borrow` can succeed.
@@ -16,10 +13,14 @@ pub(crate) trait Operand<'t>: Sized + 't {
     /// Whether it is a plain variable. If that has the only reference to a container, no cycle can
     /// run through the container.
     const IS_SLOT: bool = false;
+    /// Whether it has an operator on numbers.
+    const HAS_ARITHMETIC: bool = false;
+    /// Whether a narrow mode has a quicker way to it, by `borrow` or else by `expect`.
+    const ADAPTS: bool = false;
 
-    /// The value, or unset if this path cannot get it. It has no effect, so a node may give up and
+    /// The value, or unset if the mode cannot get it. It has no effect, so a node may give up and
     /// start again the general way.
-    fn borrow<'a, const PATH: bool>(&'a self, frame: &'a Frame<'t>, heap: &'a Heap)
+    fn borrow<'a, const MODE: Mode>(&'a self, frame: &'a Frame<'t>, heap: &'a Heap)
     -> Borrowed<'a>;
 
     /// The general way.
@@ -28,11 +29,25 @@ pub(crate) trait Operand<'t>: Sized + 't {
     #[inline(always)]
     fn get(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         if Self::CAN_BORROW
-            && let Some(value) = self.borrow::<FAST>(frame, &interp.heap).known()
+            && let Some(value) = self.borrow::<INTEGERS>(frame, &interp.heap).known()
         {
             return Ok(value.to_value());
         }
         self.get_slowly(frame, interp)
+    }
+
+    /// The value if it is what the mode expects of arithmetic, and else as the general way gives it.
+    #[inline(always)]
+    fn expect<const MODE: Mode>(
+        &self,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Result<Scalar, Flow> {
+        let outcome = self.compute(frame, interp);
+        match outcome.as_ref().ok().and_then(number_of::<MODE>) {
+            Some(number) => Ok(number),
+            None => Err(outcome),
+        }
     }
 
     /// `get` without the fast path, for where that has failed.
@@ -45,6 +60,15 @@ pub(crate) trait Operand<'t>: Sized + 't {
     }
 }
 
+/// The value, if it is a number that the mode is prepared for.
+#[inline(always)]
+pub(crate) fn number_of<const MODE: Mode>(value: &Value) -> Option<Scalar> {
+    match MODE {
+        INTEGERS => value.as_int().map(Scalar::int),
+        _ => value.number(),
+    }
+}
+
 /// Out of line, so that a node whose fast path makes no call needs no stack frame.
 #[inline(never)]
 fn borrow_or_compute<'t>(
@@ -52,7 +76,7 @@ fn borrow_or_compute<'t>(
     frame: &Frame<'t>,
     interp: &mut Interp,
 ) -> Flow {
-    match operand.borrow::<SLOW>(frame, &interp.heap).known() {
+    match operand.borrow::<ANY>(frame, &interp.heap).known() {
         Some(value) => Ok(value.to_value()),
         None => operand.compute(frame, interp),
     }
@@ -61,18 +85,45 @@ fn borrow_or_compute<'t>(
 /// An operand as a node of its own.
 pub(crate) struct Evaluate<O>(pub O);
 
-impl<'t, O: Operand<'t>> Node<'t> for Evaluate<O> {
+impl<'t, O: Operand<'t>> Adaptive<'t> for Evaluate<O> {
+    const ADAPTS: bool = O::ADAPTS;
+    const HAS_ARITHMETIC: bool = O::HAS_ARITHMETIC;
+
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        self.0.get(frame, interp)
+    fn eval<const MODE: Mode>(
+        this: &Adapting<'t, Self>,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Flow {
+        if O::CAN_BORROW {
+            return match this.0.borrow::<MODE>(frame, &interp.heap).known() {
+                Some(value) => Ok(value.to_value()),
+                None if MODE == ANY => this.0.compute(frame, interp),
+                None => this.miss(frame, interp),
+            };
+        }
+        if MODE == ANY {
+            return this.0.compute(frame, interp);
+        }
+        match this.0.expect::<MODE>(frame, interp) {
+            Ok(result) => Ok(result.to_value()),
+            Err(outcome) => missed(this, outcome),
+        }
     }
+}
+
+#[cold]
+#[inline(never)]
+fn missed<'t>(node: &Adapting<'t, impl Adaptive<'t>>, outcome: Flow) -> Flow {
+    node.note_miss();
+    outcome
 }
 
 impl<'t> Operand<'t> for Link<'t> {
     const CAN_BORROW: bool = false;
 
     #[inline]
-    fn borrow<'a, const PATH: bool>(&'a self, _: &'a Frame<'t>, _: &'a Heap) -> Borrowed<'a> {
+    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a Frame<'t>, _: &'a Heap) -> Borrowed<'a> {
         Borrowed::UNSET
     }
 
@@ -87,7 +138,7 @@ pub(crate) struct IntLiteral(pub i64);
 
 impl<'t> Operand<'t> for IntLiteral {
     #[inline]
-    fn borrow<'a, const PATH: bool>(&'a self, _: &'a Frame<'t>, _: &'a Heap) -> Borrowed<'a> {
+    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a Frame<'t>, _: &'a Heap) -> Borrowed<'a> {
         Scalar::int(self.0).into()
     }
 
@@ -100,7 +151,7 @@ impl<'t> Operand<'t> for Slot<'t> {
     const IS_SLOT: bool = true;
 
     #[inline]
-    fn borrow<'a, const PATH: bool>(
+    fn borrow<'a, const MODE: Mode>(
         &'a self,
         frame: &'a Frame<'t>,
         heap: &'a Heap,
@@ -108,6 +159,7 @@ impl<'t> Operand<'t> for Slot<'t> {
         self.borrow_in(frame, heap)
     }
 
+    #[inline(never)]
     fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         or_fallback(self.read(frame), self, frame, interp)
     }
@@ -135,7 +187,7 @@ impl<'t> Shared<'t> {
 
 impl<'t> Operand<'t> for Shared<'t> {
     #[inline]
-    fn borrow<'a, const PATH: bool>(
+    fn borrow<'a, const MODE: Mode>(
         &'a self,
         frame: &'a Frame<'t>,
         heap: &'a Heap,
@@ -145,7 +197,7 @@ impl<'t> Operand<'t> for Shared<'t> {
     }
 
     fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let value = self.borrow::<FAST>(frame, &interp.heap).to_value();
+        let value = self.borrow::<INTEGERS>(frame, &interp.heap).to_value();
         or_fallback(value, &self.0, frame, interp)
     }
 }
@@ -155,6 +207,8 @@ impl<'t> Operand<'t> for Shared<'t> {
 #[derive(Clone, Copy)]
 pub(crate) enum AnyOperand<'t> {
     Slot(Slot<'t>),
+    /// Only as an argument.
+    Offset(&'t Offset<'t>),
     Node(Link<'t>),
 }
 
@@ -162,7 +216,7 @@ impl<'t> AnyOperand<'t> {
     pub fn as_slot(&self) -> Option<Slot<'t>> {
         match self {
             AnyOperand::Slot(slot) => Some(*slot),
-            AnyOperand::Node(_) => None,
+            _ => None,
         }
     }
 
@@ -170,6 +224,12 @@ impl<'t> AnyOperand<'t> {
     pub fn get(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         match self {
             AnyOperand::Slot(slot) => slot.get(frame, interp),
+            AnyOperand::Offset(offset) => {
+                match offset.borrow::<INTEGERS>(frame, &interp.heap).as_int() {
+                    Some(sum) => Ok(sum.into()),
+                    None => offset.get_slowly(frame, interp),
+                }
+            }
             AnyOperand::Node(node) => node.eval(frame, interp),
         }
     }

@@ -3,18 +3,19 @@
 use super::binary::{Operator, Symbol};
 use super::control::Action;
 use super::core::{Frame, Slot};
-use super::operand::{FAST, Operand, Shared};
-use crate::heap::{Borrowed, Displaced, Heap, Storable, Str, Tag, Value};
+use super::operand::{Operand, Shared, number_of};
+use crate::heap::{Borrowed, Displaced, Heap, Scalar, Storable, Str, Tag, Value};
 use crate::runtime::{Flow, Global, Interp};
 use crate::semantics::arithmetic::on_numbers;
+use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::semantics::sequences;
 use crate::source::Span;
 use crate::syntax::ast::BinaryOp;
 
 /// A target that is found without running anything.
 pub(crate) trait Place<'t>: Operand<'t> {
-    /// Stores the value, unless that needs the write barrier or more than this path does.
-    fn replace<const PATH: bool>(
+    /// Stores the value, unless that needs the write barrier or more than the mode does.
+    fn replace<const MODE: Mode>(
         &self,
         frame: &Frame<'t>,
         heap: &Heap,
@@ -31,7 +32,7 @@ pub(crate) trait Place<'t>: Operand<'t> {
 
     #[inline(always)]
     fn put(&self, frame: &Frame<'t>, mut value: Value, interp: &mut Interp) -> Flow<()> {
-        let Some(old) = self.replace::<FAST>(frame, &interp.heap, &mut value) else {
+        let Some(old) = self.replace::<INTEGERS>(frame, &interp.heap, &mut value) else {
             return self.store(frame, value, interp);
         };
         drop(value);
@@ -42,7 +43,7 @@ pub(crate) trait Place<'t>: Operand<'t> {
 
 impl<'t> Place<'t> for Slot<'t> {
     #[inline]
-    fn replace<const PATH: bool>(
+    fn replace<const MODE: Mode>(
         &self,
         frame: &Frame<'t>,
         _: &Heap,
@@ -60,7 +61,7 @@ impl<'t> Place<'t> for Slot<'t> {
 
 impl<'t> Place<'t> for Shared<'t> {
     #[inline]
-    fn replace<const PATH: bool>(
+    fn replace<const MODE: Mode>(
         &self,
         frame: &Frame<'t>,
         heap: &Heap,
@@ -89,7 +90,7 @@ pub(crate) struct Guarded<'t> {
 
 impl<'t> Operand<'t> for Guarded<'t> {
     #[inline]
-    fn borrow<'a, const PATH: bool>(
+    fn borrow<'a, const MODE: Mode>(
         &'a self,
         frame: &'a Frame<'t>,
         heap: &'a Heap,
@@ -104,13 +105,13 @@ impl<'t> Operand<'t> for Guarded<'t> {
 
 impl<'t> Place<'t> for Guarded<'t> {
     #[inline]
-    fn replace<const PATH: bool>(
+    fn replace<const MODE: Mode>(
         &self,
         frame: &Frame<'t>,
         heap: &Heap,
         value: impl Storable,
     ) -> Option<Displaced> {
-        (!self.is_constant()).then(|| self.slot.replace::<PATH>(frame, heap, value))?
+        (!self.is_constant()).then(|| self.slot.replace::<MODE>(frame, heap, value))?
     }
 
     #[inline(never)]
@@ -124,6 +125,28 @@ impl<'t> Place<'t> for Guarded<'t> {
     }
 }
 
+#[inline(always)]
+fn replace_number<'t>(
+    place: &impl Place<'t>,
+    new: Scalar,
+    frame: &Frame<'t>,
+    interp: &mut Interp,
+) -> Result<Displaced, Flow<()>> {
+    let old = place.replace::<INTEGERS>(frame, &interp.heap, new);
+    old.ok_or_else(|| store_outcome(place, Ok(new.to_value()), frame, interp))
+}
+
+#[cold]
+#[inline(never)]
+fn store_outcome<'t>(
+    place: &impl Place<'t>,
+    outcome: Flow,
+    frame: &Frame<'t>,
+    interp: &mut Interp,
+) -> Flow<()> {
+    place.store(frame, outcome?, interp)
+}
+
 /// `place = source`
 pub(crate) struct Assign<P, Source> {
     pub place: P,
@@ -132,11 +155,25 @@ pub(crate) struct Assign<P, Source> {
 
 impl<'t, P: Place<'t>, Source: Operand<'t>> Action<'t> for Assign<P, Source> {
     const CAN_ATTEMPT: bool = Source::CAN_BORROW;
+    const ADAPTS: bool = Source::ADAPTS || (Source::CAN_BORROW && P::ADAPTS);
+    const HAS_ARITHMETIC: bool = Source::HAS_ARITHMETIC;
 
     #[inline(always)]
-    fn attempt<const PATH: bool>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
-        let value = self.source.borrow::<PATH>(frame, heap).known()?;
-        self.place.replace::<PATH>(frame, heap, value)
+    fn expecting<const MODE: Mode>(
+        &self,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Result<Displaced, Flow<()>> {
+        match self.source.expect::<MODE>(frame, interp) {
+            Ok(new) => replace_number(&self.place, new, frame, interp),
+            Err(outcome) => Err(store_outcome(&self.place, outcome, frame, interp)),
+        }
+    }
+
+    #[inline(always)]
+    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
+        let value = self.source.borrow::<MODE>(frame, heap).known()?;
+        self.place.replace::<MODE>(frame, heap, value)
     }
 
     #[inline(always)]
@@ -206,53 +243,97 @@ impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Update<P, Op, Source> {
     }
 }
 
+/// Adds to the string in a place, if that takes no allocation.
+#[inline(always)]
+fn append_in_place<'t>(
+    place: &impl Place<'t>,
+    more: &Value,
+    frame: &Frame<'t>,
+    heap: &Heap,
+) -> Option<Displaced> {
+    let old = place.borrow::<ANY>(frame, heap);
+    if let Some(new) = old.join_short(more) {
+        return place.replace::<ANY>(frame, heap, new);
+    }
+    let string = old.downcast::<Str>().filter(|_| !place.is_constant())?;
+    string
+        .try_append(more.borrow())
+        .then_some(Displaced::NOTHING)
+}
+
 #[inline(never)]
 fn update_place<'t>(
     place: &impl Place<'t>,
-    operation: (Value, impl Symbol, Value),
+    (mut old, op, right): (Value, impl Symbol, Value),
     frame: &Frame<'t>,
     interp: &mut Interp,
     span: Span,
 ) -> Flow<()> {
+    if op.op() == BinaryOp::Add
+        && old.is_string()
+        && place.borrow::<ANY>(frame, &interp.heap).is(&old)
+    {
+        drop(old);
+        if let Some(old) = append_in_place(place, &right, frame, &interp.heap) {
+            interp.heap.claim(old);
+            return Ok(());
+        }
+        old = place.get_slowly(frame, interp)?;
+    }
     let store = |value, interp: &mut Interp| place.put(frame, value, interp);
-    update(operation, interp, span, store).map(drop)
+    update((old, op, right), interp, span, store).map(drop)
 }
 
 impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Action<'t> for Update<P, Op, Source> {
     const CAN_ATTEMPT: bool = Source::CAN_BORROW;
+    const ADAPTS: bool = true;
+    const HAS_ARITHMETIC: bool = true;
 
     #[inline(always)]
-    fn attempt<const PATH: bool>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
-        let right = self.source.borrow::<PATH>(frame, heap);
-        let old = self.place.borrow::<PATH>(frame, heap);
-        if let Some(new) = on_numbers(self.op.op(), &old, &right).known() {
-            return self.place.replace::<PATH>(frame, heap, new);
-        }
-        if PATH == FAST || self.op.op() != BinaryOp::Add || self.place.is_constant() {
-            return None;
-        }
-        match old.join_short(&right) {
-            Some(new) => self.place.replace::<PATH>(frame, heap, new),
-            None => {
-                (old.downcast::<Str>()?.try_append(right.as_text()?)).then_some(Displaced::NOTHING)
+    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
+        let right = self.source.borrow::<MODE>(frame, heap);
+        let old = self.place.borrow::<MODE>(frame, heap);
+        match on_numbers::<MODE>(self.op.op(), &old, &right).known() {
+            Some(new) => self.place.replace::<MODE>(frame, heap, new),
+            None if MODE == ANY && self.op.op() == BinaryOp::Add => {
+                append_in_place(&self.place, &right, frame, heap)
             }
+            None => None,
+        }
+    }
+
+    #[inline(always)]
+    fn expecting<const MODE: Mode>(
+        &self,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Result<Displaced, Flow<()>> {
+        let Some(old) = number_of::<MODE>(&self.place.borrow::<MODE>(frame, &interp.heap)) else {
+            return Err(self.perform_slowly(frame, interp));
+        };
+        let result = |right: Scalar| {
+            self.op
+                .on_numbers::<MODE>(old, right)
+                .known()
+                .ok_or(Ok(right.to_value()))
+        };
+        match self.source.expect::<MODE>(frame, interp).and_then(result) {
+            Ok(new) => replace_number(&self.place, new, frame, interp),
+            Err(right) => Err(self.after_source(old.to_value(), right, frame, interp)),
         }
     }
 
     #[inline(always)]
     fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
-        let old = self.place.borrow::<FAST>(frame, &interp.heap).number();
-        let Some(old) = old.filter(|_| !Self::CAN_ATTEMPT) else {
-            std::hint::cold_path();
-            return self.perform_slowly(frame, interp);
-        };
-        let right = self.source.compute(frame, interp);
-        if let Ok(right) = &right
-            && let Some(new) = on_numbers(self.op.op(), &old, right).known()
-        {
-            return self.place.put(frame, new.to_value(), interp);
+        match Self::CAN_ATTEMPT {
+            true => self.perform_slowly(frame, interp),
+            false => self.expecting::<ANY>(frame, interp).map_or_else(
+                |outcome| outcome,
+                |old| {
+                    interp.heap.claim(old);
+                    Ok(())
+                },
+            ),
         }
-        std::hint::cold_path();
-        self.after_source(old.to_value(), right, frame, interp)
     }
 }

@@ -4,7 +4,7 @@ use super::{Flow, Interp};
 use crate::error::Result;
 use crate::seam::{Call, Storage, Values};
 use crate::source::Span;
-use crate::value::{Arguments, Class, Native, Object, Selector, Value};
+use crate::value::{Arguments, Class, Closure, Native, Object, Selector, Value};
 
 /// Where the arguments of a call come from.
 pub(crate) trait Supply: Sized {
@@ -51,18 +51,21 @@ impl<S: Supply> Supply for WithReceiver<S> {
     }
 }
 
-/// Evaluates the arguments of a prepared call, and makes it. With `GIVES_RECEIVER` the result is the
-/// first argument, which so stays the only reference to an object under construction.
+/// Evaluates the arguments of a prepared call, and makes it.
 #[inline(always)]
-pub(crate) fn finish<const GIVES_RECEIVER: bool>(
+pub(crate) fn finish(
     mut call: Call,
     arguments: impl Supply,
     interp: &mut Interp,
     span: &Span,
 ) -> Flow {
     interp.check_depth(span)?;
-    arguments.supply(interp, |value| call.push(value))?;
-    call.run::<GIVES_RECEIVER>(interp, span)
+    arguments.supply(
+        interp,
+        #[inline(always)]
+        |value| call.push(value),
+    )?;
+    call.run::<false>(interp, span)
 }
 
 /// With `is_method`, the native is a built-in method and its errors are typed as the library says.
@@ -93,7 +96,7 @@ pub(crate) fn invoke(
 ) -> Flow {
     let mut storage = Storage::new();
     match Call::prepare(&mut storage, callee, arguments.count()) {
-        Some(call) => finish::<false>(call, arguments, interp, span),
+        Some(call) => finish(call, arguments, interp, span),
         None => invoke_other(callee, arguments, interp, span),
     }
 }
@@ -116,7 +119,7 @@ pub(crate) fn invoke_other(
 }
 
 /// `Name(…)` and `Name.new(…)`.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn construct(
     class: &Class,
     arguments: impl Supply,
@@ -126,10 +129,37 @@ pub(crate) fn construct(
     let mut storage = Storage::new();
     if let Some(new) = class.method(Selector::NEW)
         && !class.definition.is_abstract
-        && let Some(call) = Call::prepare(&mut storage, new, 1 + arguments.count())
+        && let Some(mut call) = Call::prepare(&mut storage, new, 1 + arguments.count())
     {
-        let arguments = WithReceiver(Object::create(class), arguments);
-        return finish::<true>(call, arguments, interp, span);
+        interp.check_depth(span)?;
+        call.push(Value::NULL);
+        arguments.supply(
+            interp,
+            #[inline(always)]
+            |value| call.push(value),
+        )?;
+        // The frame has the only reference to it, which spares its stores the write barrier.
+        call.set(0, Object::create(class));
+        return call.run::<true>(interp, span);
+    }
+    construct_slowly(class, arguments, interp, span)
+}
+
+#[inline(never)]
+fn construct_slowly(
+    class: &Class,
+    arguments: impl Supply,
+    interp: &mut Interp,
+    span: &Span,
+) -> Flow {
+    // The general way would make the first object a candidate root.
+    if let Some(new) = class
+        .method(Selector::NEW)
+        .and_then(Value::downcast::<Closure>)
+        && new.prototype().code.get().is_none()
+    {
+        interp.code_of(new.prototype());
+        return construct(class, arguments, interp, span);
     }
     let arguments = arguments.collect(interp)?;
     interp.construct_general(class, arguments, *span)

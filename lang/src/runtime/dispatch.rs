@@ -67,7 +67,7 @@ pub(crate) fn positions(
 
 /// The parameters of a closure as `positions` takes them, a method's `@` first.
 pub(crate) fn parameters_of(closure: &Closure) -> Vec<(&str, bool)> {
-    let function = &closure.prototype.function;
+    let function = &closure.prototype().function;
     let declared = function.parameters.iter();
     let declared = declared.map(|parameter| (&*parameter.variable.name, parameter.value.is_some()));
     function
@@ -104,13 +104,13 @@ impl Interp {
     }
 
     fn call_closure(&mut self, closure: &Closure, arguments: Arguments, span: Span) -> Flow {
-        let code = self.code_of(&closure.prototype);
-        let function = &closure.prototype.function;
+        let code = self.code_of(closure.prototype());
+        let function = &closure.prototype().function;
         let mut slots = if arguments.named.is_empty() {
             arguments.positional
         } else {
             self.check(
-                arguments.arranged(&closure.prototype.title, &parameters_of(closure)),
+                arguments.arranged(&closure.prototype().title, &parameters_of(closure)),
                 span,
             )?
         };
@@ -121,8 +121,8 @@ impl Interp {
         if function.rest.is_some() {
             slots[declared] = extra.into();
         }
-        slots[code.layout().first_capture..][..closure.captures.len()]
-            .clone_from_slice(&closure.captures);
+        slots[code.layout().first_capture..][..closure.len()]
+            .clone_from_slice(&closure.items_uncharged());
         self.run(code, slots, span)
     }
 

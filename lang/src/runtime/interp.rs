@@ -125,7 +125,7 @@ impl Interp {
     }
 
     pub(super) fn code_of(&mut self, prototype: &Rc<Prototype>) -> Rc<Code> {
-        prototype.code_if(|_| true).unwrap_or_else(|| {
+        prototype.code.get().unwrap_or_else(|| {
             if self.built.len() == self.built.capacity() {
                 // `eval` in a loop makes prototypes without end.
                 self.built.retain(|prototype| prototype.strong_count() > 0);

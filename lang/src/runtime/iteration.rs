@@ -11,7 +11,7 @@ use crate::value::{KeyWalk, Map, View};
 
 /// A generator keeps it in its frame, as a block.
 pub struct Cursor {
-    pub(crate) source: Value,
+    source: Value,
     way: Way,
     round: Cell<usize>,
 }

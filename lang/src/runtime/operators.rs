@@ -7,6 +7,7 @@ use super::{Flow, Interp, calls};
 use crate::error::Result;
 use crate::limits;
 use crate::semantics::arithmetic::on_numbers;
+use crate::semantics::mode::ANY;
 use crate::semantics::{display, operators, sequences};
 use crate::source::Span;
 use crate::syntax::ast::BinaryOp;
@@ -19,7 +20,7 @@ impl Interp {
     /// `left op right`, overloads included.
     #[inline]
     pub fn binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Result<Value> {
-        match on_numbers(op, left, right).known() {
+        match on_numbers::<ANY>(op, left, right).known() {
             Some(result) => Ok(result.to_value()),
             None => self.enter(|it| it.operate(op, left.clone(), right.clone(), Span::default())),
         }
@@ -35,21 +36,25 @@ impl Interp {
         }
         let joins_text = || left.is_string() || (right.is_string() && left.as_list().is_none());
         let result = match op {
-            BinaryOp::Add if joins_text() => self.join(left, &right),
+            BinaryOp::Add if joins_text() => self.join(left, right),
             _ => operators::apply(&mut self.heap, op, left, &right),
         };
         self.check(result, span)
     }
 
-    #[inline]
-    fn join(&mut self, left: Value, right: &Value) -> Result<Value> {
+    #[inline(never)]
+    fn join(&mut self, left: Value, right: Value) -> Result<Value> {
         let mut sum = if left.is_string() {
             left
         } else {
             self.to_text(&left)?
         };
-        let more = self.to_text(right)?;
-        sequences::append(&mut self.heap, &mut sum, &more).map(|()| sum)
+        let more = if right.is_string() {
+            right
+        } else {
+            self.to_text(&right)?
+        };
+        sequences::append_text(&mut sum, more.as_text().unwrap_or("".into())).map(|()| sum)
     }
 
     pub fn display(&mut self, value: &Value) -> Result<String> {

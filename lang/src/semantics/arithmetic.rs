@@ -1,29 +1,36 @@
 //! The operators on numbers.
 
 use super::comparison::compare;
+use super::mode::{FLOATS, INTEGERS, Mode};
 use crate::error::{Error, Kind, Result};
 use crate::heap::{Scalar, Tag};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Value, View};
 
-/// The result for two numbers; unset for other operands, for an error, and for what takes a call.
-/// Fast paths inline this with a constant operator.
+/// The result for two numbers; unset for operands that the mode leaves out, for an error, and for
+/// what takes a call. Fast paths inline this with a constant operator.
 #[inline(always)]
-pub(crate) fn on_numbers(op: BinaryOp, left: &Value, right: &Value) -> Scalar {
+pub(crate) fn on_numbers<const MODE: Mode>(op: BinaryOp, left: &Value, right: &Value) -> Scalar {
     let float = |number: &Value| f64::from_bits(number.bits());
     let widened = |number: &Value| number.bits() as i64 as f64;
-    if left.tag() as u64 | right.tag() as u64 == Tag::Int as u64 {
+    if MODE != FLOATS && left.tag() == Tag::Int && right.tag() == Tag::Int {
         return on_integers(op, left.bits() as i64, right.bits() as i64);
     }
-    if left.tag() == Tag::Float && right.tag() == Tag::Float {
-        return on_floats(op, float(left), float(right));
+    if MODE == INTEGERS {
+        return Scalar::UNSET;
     }
-    std::hint::cold_path();
-    match (left.tag(), right.tag()) {
-        (Tag::Float, Tag::Int) => on_floats(op, float(left), widened(right)),
-        (Tag::Int, Tag::Float) => on_floats(op, widened(left), float(right)),
-        _ => Scalar::UNSET,
-    }
+    let (a, b) = match (left.tag(), right.tag()) {
+        (Tag::Float, Tag::Float) => (float(left), float(right)),
+        others => {
+            std::hint::cold_path();
+            match others {
+                (Tag::Float, Tag::Int) => (float(left), widened(right)),
+                (Tag::Int, Tag::Float) => (widened(left), float(right)),
+                _ => return Scalar::UNSET,
+            }
+        }
+    };
+    on_floats(op, a, b)
 }
 
 #[inline(always)]

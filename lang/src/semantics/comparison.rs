@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::error::Result;
-use crate::heap::{Scalar, Str, Tag, meter};
+use crate::heap::{Borrowed, Scalar, Str, Tag, meter};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Date, Depth, Value, View};
 
@@ -21,13 +21,12 @@ pub(super) fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> Scalar {
     })
 }
 
-/// A comparison that the two words of each operand settle, numbers aside; else unset.
+/// A comparison that the two words of each operand settle; else unset.
 #[inline(always)]
 pub(super) fn by_words(op: BinaryOp, left: &Value, right: &Value) -> Scalar {
     let (a, b) = (left.tag(), right.tag());
     if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
         if op.is_comparison() && (a, b) == (Tag::Short, Tag::Short) {
-            std::hint::cold_path();
             return compare(op, u64::from_be(left.bits()), u64::from_be(right.bits()));
         }
         return Scalar::UNSET;
@@ -49,17 +48,14 @@ pub(super) fn by_words(op: BinaryOp, left: &Value, right: &Value) -> Scalar {
 }
 
 /// A comparison of two strings; else unset.
-#[inline]
-pub(super) fn of_strings(op: BinaryOp, left: &Value, right: &Value) -> Scalar {
+#[inline(never)]
+pub(super) fn of_strings(op: BinaryOp, left: Borrowed, right: Borrowed) -> Scalar {
     if let (BinaryOp::Equal | BinaryOp::NotEqual, Some(a), Some(b)) =
         (op, left.downcast::<Str>(), right.downcast())
     {
         return compare(op, a.equals(b), true);
     }
-    let texts = left
-        .as_str()
-        .zip(right.as_str())
-        .filter(|_| op.is_comparison());
+    let texts = left.as_str().zip(right.as_str());
     texts.map_or(Scalar::UNSET, |(a, b)| {
         meter::charge_block(a.len().min(b.len()));
         compare(op, a, b)

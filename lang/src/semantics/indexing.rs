@@ -1,37 +1,36 @@
 //! What indexes and slices mean.
 
+use super::mode::{ANY, Mode};
 use super::sequences::size;
 use crate::error::{Error, Kind, Result};
 use crate::heap::{Borrowed, Heap, Scalar};
 use crate::value::{Bytes, List, Value, View};
 
-/// What `read` gives, if finding it takes a few loads; else unset. Either operand may be unset.
+/// What `read` gives, if the mode is prepared for it; else unset. Either operand may be unset.
 #[inline(always)]
-pub(crate) fn fast<'a>(target: Borrowed<'a>, index: &Value, heap: &'a Heap) -> Borrowed<'a> {
-    let Some(position) = index.as_int() else {
-        std::hint::cold_path();
-        return Borrowed::UNSET;
-    };
+pub(crate) fn fast<'a, const MODE: Mode>(
+    target: Borrowed<'a>,
+    index: &Value,
+    heap: &'a Heap,
+) -> Borrowed<'a> {
     if let Some(list) = target.list() {
-        return list.borrow_at(heap, position as usize);
+        return index
+            .as_int()
+            .map_or(Borrowed::UNSET, |at| list.borrow_at(heap, at as usize));
     }
-    std::hint::cold_path();
-    match target.map() {
-        Some(map) => map.borrow_in_run(heap, index),
-        None => target.ascii_at(position as usize).into(),
+    if MODE != ANY {
+        return Borrowed::UNSET;
     }
-}
-
-/// Like `fast`, and it also searches a hashmap.
-#[inline(always)]
-pub(crate) fn slow<'a>(target: Borrowed<'a>, index: &Value, heap: &'a Heap) -> Borrowed<'a> {
-    let Some(map) = target.map().filter(|_| !index.is_unset()) else {
-        return fast(target, index, heap);
+    let Some(map) = target.map() else {
+        return index
+            .as_int()
+            .map_or(Scalar::UNSET, |at| target.ascii_at(at as usize))
+            .into();
     };
-    match map.position(index) {
-        Ok(Some(position)) => map.borrow_at(heap, position),
-        Ok(None) => Scalar::NULL.into(),
-        Err(_) => Borrowed::UNSET,
+    match map.search(heap, index) {
+        Some(Some(position)) => map.borrow_at(heap, position),
+        Some(None) => Scalar::NULL.into(),
+        None => Borrowed::UNSET,
     }
 }
 

@@ -7,6 +7,7 @@ mod comparison;
 pub(crate) mod display;
 pub(crate) mod indexing;
 pub(crate) mod members;
+pub(crate) mod mode;
 pub(crate) mod operators;
 pub(crate) mod ranges;
 pub mod sequences;

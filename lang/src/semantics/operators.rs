@@ -1,41 +1,38 @@
 //! Sends each operator to its meaning.
 //!
-//! `apply` is the definition. `fast` and `slow` give the same result or decline, and have no effect.
+//! `apply` is the definition. `fast` gives the same result or declines, and has no effect.
 
 use super::arithmetic::{self, as_bits, on_numbers};
+use super::mode::{ANY, INTEGERS, Mode};
 use super::{comparison, sequences};
 use crate::error::{Error, Kind, Result};
 use crate::heap::{Heap, Scalar};
 use crate::syntax::ast::{BinaryOp, LogicalOp, UnaryOp};
 use crate::value::Value;
 
-/// The result if it takes no call, else unset. Either operand may be unset.
+/// The result if the mode is prepared for these operands, else unset. Either may be unset.
 #[inline(always)]
-pub(crate) fn fast(op: BinaryOp, left: &Value, right: &Value, heap: &Heap) -> Scalar {
-    if op == BinaryOp::In {
-        let is_there =
-            (right.as_map()).is_some_and(|map| !map.borrow_in_run(heap, left).is_unset());
-        return if is_there {
-            Scalar::bool(true)
-        } else {
-            Scalar::UNSET
-        };
-    }
-    match comparison::by_words(op, left, right) {
-        undecided if undecided.is_unset() => on_numbers(op, left, right),
-        result => result,
-    }
-}
-
-/// Like `fast`, for all that needs no allocation.
-#[inline(always)]
-pub(crate) fn slow(op: BinaryOp, left: &Value, right: &Value, heap: &Heap) -> Scalar {
-    match (op, right.as_map()) {
-        (BinaryOp::In, Some(map)) if !left.is_unset() => {
-            map.contains(left).map_or(Scalar::UNSET, Scalar::bool)
-        }
-        _ => match fast(op, left, right, heap) {
-            undecided if undecided.is_unset() => comparison::of_strings(op, left, right),
+pub(crate) fn fast<const MODE: Mode>(
+    op: BinaryOp,
+    left: &Value,
+    right: &Value,
+    heap: &Heap,
+) -> Scalar {
+    let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
+    let result = match op {
+        BinaryOp::In if MODE == ANY => sequences::has_key(right, left, heap),
+        BinaryOp::In => Scalar::UNSET,
+        _ if is_equality && MODE == INTEGERS => comparison::by_words(op, left, right),
+        _ => on_numbers::<MODE>(op, left, right),
+    };
+    match op {
+        _ if MODE != ANY || !result.is_unset() => result,
+        BinaryOp::Add => left.join_short(right).unwrap_or(Scalar::UNSET),
+        _ if !op.is_comparison() => result,
+        _ => match comparison::by_words(op, left, right) {
+            undecided if undecided.is_unset() => {
+                comparison::of_strings(op, left.borrow(), right.borrow())
+            }
             result => result,
         },
     }
@@ -48,7 +45,7 @@ pub(crate) fn apply(
     mut left: Value,
     right: &Value,
 ) -> Result<Value> {
-    if let Some(result) = on_numbers(op, &left, right).known() {
+    if let Some(result) = on_numbers::<ANY>(op, &left, right).known() {
         return Ok(result.to_value());
     }
     let result = match op {

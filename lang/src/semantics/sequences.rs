@@ -1,7 +1,7 @@
 //! The operators on strings and lists.
 
 use crate::error::{Error, Kind, Result};
-use crate::heap::{Heap, Str, meter};
+use crate::heap::{Heap, Scalar, Str, meter};
 use crate::limits;
 use crate::value::{Bytes, List, Table, Text, Value, View};
 
@@ -41,9 +41,12 @@ pub fn take_end(heap: &mut Heap, list: &List, from_front: bool) -> Result<Value>
 
 /// Makes the string `sum` longer: in place if nothing else refers to it. On an error it stays as it
 /// was.
-#[inline]
+#[inline(always)]
 pub(crate) fn append_text(sum: &mut Value, more: Text) -> Result<()> {
-    if !sum.downcast::<Str>().is_some_and(|it| it.try_append(more)) {
+    if !sum
+        .downcast::<Str>()
+        .is_some_and(|it| it.try_append_text(more))
+    {
         *sum = sum.as_text().unwrap_or("".into()).followed_by(more)?;
     }
     Ok(())
@@ -166,6 +169,13 @@ pub(super) fn repeat(value: &Value, count: i64) -> Result<Option<Value>> {
         repeated.push(item.copy()?);
     }
     Ok(Some(repeated.into()))
+}
+
+/// `key in collection` if that is a hashmap and the key is plain; else unset.
+#[inline]
+pub(super) fn has_key(collection: &Value, key: &Value, heap: &Heap) -> Scalar {
+    let found = collection.as_map().and_then(|map| map.search(heap, key));
+    found.map_or(Scalar::UNSET, |position| Scalar::bool(position.is_some()))
 }
 
 /// `wanted in collection`. None if such a collection cannot hold such a value.

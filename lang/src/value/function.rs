@@ -1,15 +1,12 @@
 //! The values that can be called, and the cells in which closures share variables.
 
-use std::cell::Cell;
 use std::rc::Rc;
-
-use smallvec::SmallVec;
 
 use crate::diagnostic::Location;
 use crate::error::Result;
-use crate::heap::{Block, Borrowed, Handle, Heap, Trace, Value, ValueCell};
+use crate::heap::{Array, Block, Borrowed, Extends, Handle, Heap, Trace, Value, ValueCell, kind};
 use crate::managed;
-use crate::seam::{Code, Interp};
+use crate::seam::{CodeCell, Interp};
 use crate::source::Source;
 use crate::syntax::ast::{self, Declaration, Name};
 
@@ -19,7 +16,7 @@ pub struct Prototype {
     pub(crate) source: Rc<Source>,
     /// What traces and profiles call it.
     pub(crate) title: Name,
-    pub(crate) code: Cell<Option<Rc<Code>>>,
+    pub(crate) code: CodeCell,
 }
 
 impl Prototype {
@@ -28,18 +25,8 @@ impl Prototype {
             function,
             source,
             title,
-            code: Cell::new(None),
+            code: CodeCell::default(),
         })
-    }
-
-    /// Its code, if that is built and passes the test.
-    #[inline]
-    pub(crate) fn code_if(&self, test: impl FnOnce(&Code) -> bool) -> Option<Rc<Code>> {
-        // This compiles to a plain read.
-        let code = self.code.take();
-        let wanted = code.as_ref().filter(|code| test(code)).cloned();
-        std::mem::forget(self.code.replace(code));
-        wanted
     }
 
     pub(crate) fn location(&self) -> Location {
@@ -61,17 +48,32 @@ impl Prototype {
     }
 }
 
-/// A function written in Kiwi, with what it captured.
-pub struct Closure {
-    pub(crate) prototype: Rc<Prototype>,
-    pub(crate) captures: SmallVec<[Value; 2]>,
+/// A function written in Kiwi. Its values are what it captured.
+pub type Closure = Array<Rc<Prototype>>;
+
+impl Extends for kind::Closure {
+    type Extra = Rc<Prototype>;
 }
 
-managed!(Closure, Closure);
+impl Trace for Rc<Prototype> {}
 
-impl Trace for Closure {
-    fn trace(&self, _: &Heap, visit: &mut impl FnMut(Borrowed)) {
-        self.captures.iter().for_each(|value| visit(value.borrow()));
+impl Closure {
+    #[inline]
+    pub(crate) fn create(
+        prototype: Rc<Prototype>,
+        captures: impl ExactSizeIterator<Item = Value>,
+    ) -> Value {
+        let Ok(count) = u8::try_from(captures.len()) else {
+            return Closure::adopting(prototype, captures.collect()).into();
+        };
+        let closure = Closure::allocate(prototype, count);
+        captures.for_each(|mut value| _ = closure.try_push(&mut value));
+        closure.into()
+    }
+
+    #[inline]
+    pub(crate) fn prototype(&self) -> &Rc<Prototype> {
+        &self.extra
     }
 }
 
@@ -185,7 +187,7 @@ impl Value {
             function = inner;
         }
         match function.downcast::<Closure>() {
-            Some(closure) => Some(closure.prototype.signature()),
+            Some(closure) => Some(closure.prototype().signature()),
             None => function.as_native().map(|native| native.signature()),
         }
     }
@@ -193,7 +195,7 @@ impl Value {
     /// How many parameters a function declares, without building its signature.
     pub fn parameter_count(&self) -> usize {
         match self.downcast::<Closure>() {
-            Some(closure) => closure.prototype.function.parameters.len(),
+            Some(closure) => closure.prototype().function.parameters.len(),
             None => self.signature().map_or(0, |found| found.parameters.len()),
         }
     }

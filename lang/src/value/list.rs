@@ -39,12 +39,10 @@ impl List {
     /// Walks by index and checks the size at each step, so the list may change meanwhile.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Value> + '_ {
-        self.iter_uncharged().inspect(|_| meter::charge_steps(1))
-    }
-
-    #[inline]
-    pub(crate) fn iter_uncharged(&self) -> impl Iterator<Item = Value> + '_ {
-        (0..).map_while(|index| self.get(index))
+        (0..).map_while(|index| {
+            meter::charge_steps(1);
+            self.get(index)
+        })
     }
 
     pub fn to_vec(&self) -> Vec<Value> {

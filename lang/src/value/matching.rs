@@ -13,6 +13,12 @@ impl Value {
 }
 
 impl Block<Str> {
+    /// `equals`, for a string that has its hash. Most that differ are then not read.
+    #[inline]
+    pub(super) fn equals_hashed(&self, other: &Block<Str>) -> bool {
+        std::ptr::eq(self, other) || (self.hash() == other.hash() && self.equals(other))
+    }
+
     #[inline]
     pub(crate) fn equals(&self, other: &Block<Str>) -> bool {
         let (a, b) = (self.as_str().as_bytes(), other.as_str().as_bytes());

@@ -43,12 +43,12 @@ pub trait Fields {
 impl Fields for Object {
     #[inline(always)]
     fn read(&self, name: &str) -> Value {
-        self.field(&Value::literal(name)).unwrap_or_default()
+        self.field(&Value::from(name)).unwrap_or_default()
     }
 
     #[inline(always)]
     fn write(&self, heap: &mut Heap, name: &str, value: impl Into<Value>) {
-        self.set(heap, &Value::literal(name), value.into());
+        self.set(heap, &Value::from(name), value.into());
     }
 
     #[inline(always)]

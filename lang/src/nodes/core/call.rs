@@ -1,9 +1,11 @@
 //! A function's built tree, and the frames in which it runs.
 
+use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::Deref;
 use std::rc::Rc;
+use std::slice;
 
 use super::tree::{Arena, Frame, Link, Memory};
 use crate::diagnostic::TraceLine;
@@ -76,12 +78,6 @@ impl Code {
         self.frame_size
     }
 
-    /// Whether a call with this many arguments may have its frame on the stack.
-    #[inline]
-    pub(crate) fn is_direct(&self, arguments: usize) -> bool {
-        arguments < self.direct_below
-    }
-
     /// Runs it from one of its entries, in a whole frame.
     #[inline]
     pub(crate) fn run(
@@ -98,8 +94,46 @@ impl Code {
     }
 }
 
+/// A function's code, if it is built. No reference to the contents is ever given out.
+#[derive(Default)]
+pub struct CodeCell {
+    code: UnsafeCell<Option<Rc<Code>>>,
+    /// That of the code, or zero.
+    direct_below: Cell<usize>,
+}
+
+impl CodeCell {
+    pub(crate) fn get(&self) -> Option<Rc<Code>> {
+        // SAFETY: cloning runs nothing that could change the cell.
+        unsafe { &*self.code.get() }.clone()
+    }
+
+    pub(crate) fn set(&self, code: Option<Rc<Code>>) {
+        self.direct_below
+            .set(code.as_ref().map_or(0, |code| code.direct_below));
+        // SAFETY: there is no reference to the contents.
+        drop(unsafe { self.code.get().replace(code) });
+    }
+
+    /// Whether it is built, and a call with this many arguments may have its frame on the stack.
+    #[inline]
+    pub(crate) fn is_direct(&self, arguments: usize) -> bool {
+        arguments < self.direct_below.get()
+    }
+
+    #[inline]
+    fn direct(&self, arguments: usize) -> Option<Rc<Code>> {
+        // SAFETY: as in `get`, and `direct_below` is zero unless there is code.
+        (self.is_direct(arguments))
+            .then(|| unsafe { (*self.code.get()).clone().unwrap_unchecked() })
+    }
+}
+
 /// How many locals are set to null at a time. There is room for a last step that overshoots.
 const FILL_STEP: usize = 4;
+
+/// It is read opaquely, or the compiler unrolls a loop that mostly runs once.
+const NULLS: &[Value; FILL_STEP] = &[const { Value::NULL }; FILL_STEP];
 
 /// Room for a frame on the native stack. Slots that a function lacks are never touched.
 pub struct Storage(MaybeUninit<[Value; Storage::SLOTS + FILL_STEP]>);
@@ -159,12 +193,12 @@ impl Deref for Values<'_> {
     #[inline]
     fn deref(&self) -> &[Value] {
         // SAFETY: these slots hold values.
-        unsafe { std::slice::from_raw_parts(self.first, self.len) }
+        unsafe { slice::from_raw_parts(self.first, self.len) }
     }
 }
 
 impl Drop for Values<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: these slots hold values, and are not used again.
         unsafe { abandon(self.first, 0, self.len) }
@@ -174,8 +208,8 @@ impl Drop for Values<'_> {
 /// A call whose arguments are being written. Invariant: the slots after those of the arguments hold
 /// values, up to the size of the code's frame.
 pub struct Call<'s> {
-    arguments: Values<'s>,
-    code: Rc<Code>,
+    arguments: ManuallyDrop<Values<'s>>,
+    code: ManuallyDrop<Rc<Code>>,
 }
 
 impl<'s> Call<'s> {
@@ -188,27 +222,27 @@ impl<'s> Call<'s> {
         count: usize,
     ) -> Option<Call<'s>> {
         let closure = callee.downcast::<Closure>()?;
-        let code = closure.prototype.code_if(|code| code.is_direct(count))?;
+        let code = closure.prototype().code.direct(count)?;
         let arguments = Values::new(storage, count);
         if count < code.frame_size {
-            if closure.captures.len() != code.layout.captures {
-                miscounted();
-            }
             // SAFETY: a direct frame fits the storage, and its captures come after the arguments.
             unsafe {
                 let mut filled = count;
                 while filled < code.nulls_end {
                     let step = arguments.first.add(filled).cast::<[Value; FILL_STEP]>();
-                    step.write([const { Value::NULL }; FILL_STEP]);
-                    // Opaque, or the compiler unrolls a loop that mostly runs once.
-                    filled = std::hint::black_box(filled + FILL_STEP);
+                    step.copy_from_nonoverlapping(std::hint::black_box(NULLS), 1);
+                    filled += FILL_STEP;
                 }
-                for (index, capture) in closure.captures.iter().enumerate() {
-                    let slot = arguments.first.add(code.layout.first_capture + index);
-                    slot.write(capture.clone());
+                if code.layout.captures > 0 {
+                    let first = arguments.first.add(code.layout.first_capture);
+                    closure.copy_into(slice::from_raw_parts_mut(
+                        first.cast(),
+                        code.layout.captures,
+                    ));
                 }
             }
         }
+        let (arguments, code) = (ManuallyDrop::new(arguments), ManuallyDrop::new(code));
         Some(Call { arguments, code })
     }
 
@@ -217,10 +251,11 @@ impl<'s> Call<'s> {
         self.arguments.push(argument);
     }
 
-    /// Sets a slot after those of the pushed arguments.
+    /// Sets a slot that holds a value: that of a pushed argument, or one after all of those.
     #[inline]
     pub(crate) fn set(&mut self, position: usize, argument: Value) {
-        assert!((self.arguments.limit..self.code.frame_size).contains(&position));
+        let Values { len, limit, .. } = *self.arguments;
+        assert!(position < len || (limit..self.code.frame_size).contains(&position));
         // SAFETY: the slot holds a value.
         drop(unsafe { self.arguments.first.add(position).replace(argument) });
     }
@@ -231,13 +266,13 @@ impl<'s> Call<'s> {
         let call = ManuallyDrop::new(self);
         let Values {
             first, len, limit, ..
-        } = call.arguments;
+        } = *call.arguments;
         if len != limit || len < GIVES_RECEIVER.into() {
             miscounted();
         }
         // SAFETY: every slot of the frame holds a value, which is released once, and so is the code.
         let (code, outcome) = unsafe {
-            let code = std::ptr::read(&call.code);
+            let code = std::ptr::read(&*call.code);
             let outcome = code.entry.eval(Frame::at(first), interp);
             // Apart, because the first loop's length is usually known when Rust compiles.
             release(first, GIVES_RECEIVER.into(), len);
@@ -250,16 +285,23 @@ impl<'s> Call<'s> {
 }
 
 impl Drop for Call<'_> {
-    #[inline]
+    /// It passes its parts on by value, so that they can stay in registers.
+    #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: these slots hold values, and are not used again.
-        unsafe {
-            abandon(
-                self.arguments.first,
-                self.arguments.limit,
-                self.code.frame_size,
-            )
+        #[cold]
+        #[inline(never)]
+        unsafe fn give_up(first: *mut Value, len: usize, limit: usize, code: Rc<Code>) {
+            // SAFETY: these slots hold values, and are not used again.
+            unsafe {
+                abandon(first, 0, len);
+                abandon(first, limit, code.frame_size);
+            }
         }
+        let Values {
+            first, len, limit, ..
+        } = *self.arguments;
+        // SAFETY: they are the parts of this call, which is not used again.
+        unsafe { give_up(first, len, limit, ManuallyDrop::take(&mut self.code)) }
     }
 }
 

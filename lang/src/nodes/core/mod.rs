@@ -59,6 +59,6 @@ mod call;
 mod tree;
 
 pub(crate) use call::Layout;
-pub use call::{Call, Code, Storage, Values};
-pub(crate) use tree::{Arena, Node};
+pub use call::{Call, Code, CodeCell, Storage, Values};
+pub(crate) use tree::{Adapting, Adaptive, Arena, Node};
 pub use tree::{Frame, Link, Slot};

@@ -3,12 +3,14 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::marker::PhantomData;
+use std::ops::Deref;
 use std::ptr::{self, NonNull};
 
 use bumpalo::Bump;
 
 use crate::heap::{Borrowed, Heap, Scalar, Tag, Value, ValueCell};
 use crate::runtime::{Flow, Interp};
+use crate::semantics::mode::{ANY, FLOATS, INTEGERS, Mode};
 
 /// Ties something to exactly one tree.
 type Brand<'t> = PhantomData<Cell<&'t ()>>;
@@ -40,6 +42,77 @@ type Eval<'t> = unsafe fn(Link<'t>, &Frame<'t>, &mut Interp) -> Flow;
 struct Linked<'t, N> {
     eval: Eval<'t>,
     node: N,
+}
+
+/// A node that has a body for each [`Mode`]. It starts with the narrowest, and moves on to a wider
+/// one when that has missed a few times.
+pub(crate) trait Adaptive<'t>: Sized + 't {
+    /// Whether the modes differ for it, and whether that for floats does.
+    const ADAPTS: bool;
+    const HAS_ARITHMETIC: bool;
+
+    fn eval<const MODE: Mode>(
+        this: &Adapting<'t, Self>,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Flow;
+}
+
+#[repr(C)]
+pub(crate) struct Adapting<'t, N> {
+    eval: Cell<Eval<'t>>,
+    node: N,
+    misses: Cell<u8>,
+}
+
+impl<'t, N: Adaptive<'t>> Adapting<'t, N> {
+    /// How often a mode may miss. The first run often does, since no member has been found yet.
+    const PATIENCE: u8 = 8;
+
+    /// # Safety
+    /// `link` points to one of these.
+    unsafe fn run<const MODE: Mode>(
+        link: Link<'t>,
+        frame: &Frame<'t>,
+        interp: &mut Interp,
+    ) -> Flow {
+        // SAFETY: by the caller's word.
+        N::eval::<MODE>(unsafe { link.0.cast().as_ref() }, frame, interp)
+    }
+
+    pub fn note_miss(&self) {
+        self.misses.update(|misses| misses.saturating_add(1));
+        if N::HAS_ARITHMETIC && self.misses.get() == Self::PATIENCE {
+            self.eval.set(Self::run::<FLOATS>);
+        } else if self.misses.get().is_multiple_of(Self::PATIENCE) {
+            self.eval.set(Self::run::<ANY>);
+        }
+    }
+
+    /// Runs it again, in the widest mode.
+    #[inline(never)]
+    pub fn retry(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let link = Link(NonNull::from_ref(self).cast(), PhantomData);
+        let run: Eval<'t> = Self::run::<ANY>;
+        // SAFETY: the link points to `self`. It is opaque so that the body is compiled only once.
+        unsafe { std::hint::black_box(run)(link, frame, interp) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn miss(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        self.note_miss();
+        self.retry(frame, interp)
+    }
+}
+
+impl<N> Deref for Adapting<'_, N> {
+    type Target = N;
+
+    #[inline]
+    fn deref(&self) -> &N {
+        &self.node
+    }
 }
 
 /// A `&dyn Node` in one word: following it is a load and a jump.
@@ -197,6 +270,16 @@ impl<'t> Arena<'t> {
 
     pub fn slice<T: Copy>(self, items: &[T]) -> &'t [T] {
         self.0.bump.alloc_slice_copy(items)
+    }
+
+    pub fn adaptive<N: Adaptive<'t>>(self, node: N) -> Link<'t> {
+        let eval: Eval<'t> = match N::ADAPTS {
+            true => Adapting::<N>::run::<INTEGERS>,
+            false => Adapting::<N>::run::<ANY>,
+        };
+        let (eval, misses) = (Cell::new(eval), Cell::new(0));
+        let adapting = self.place(Adapting { eval, node, misses });
+        Link(NonNull::from_ref(adapting).cast(), PhantomData)
     }
 
     pub fn link<N: Node<'t>>(self, node: N) -> Link<'t> {

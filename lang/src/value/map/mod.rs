@@ -102,13 +102,20 @@ impl Map {
         entry.map_or(Borrowed::UNSET, |[_, value]| value)
     }
 
-    /// The value of an integer key if finding it is a subtraction, else unset.
-    #[inline]
-    pub(crate) fn borrow_in_run<'a>(&'a self, heap: &'a Heap, key: &Value) -> Borrowed<'a> {
-        match self.0.index(heap) {
-            Some(index) => self.borrow_if(heap, index.run_position(key), key),
-            None => Borrowed::UNSET,
+    /// Where a plain key is, if anywhere. None for any other key.
+    #[inline(always)]
+    pub(crate) fn search(&self, heap: &Heap, key: &Value) -> Option<Option<usize>> {
+        if let (Some(index), Some(_)) = (self.0.index(heap), key.as_int()) {
+            let position = index.run_position(key);
+            if self
+                .0
+                .borrow(heap, position)
+                .is_some_and(|[found, _]| found.is(key))
+            {
+                return Some(Some(position));
+            }
         }
+        table::is_plain(key).then(|| self.table().search_plain(key.borrow()))
     }
 
     /// Replaces the value at a position. The caller minds the write barrier.

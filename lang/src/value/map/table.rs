@@ -8,7 +8,7 @@ use std::mem;
 use super::index::{Index, Original};
 use super::keys;
 use crate::error::Result;
-use crate::heap::{Block, Pairs, Scalar, Str, Value, meter};
+use crate::heap::{Block, Borrowed, Pairs, Scalar, Str, Tag, Value, meter};
 use crate::limits;
 
 /// Up to this many plain keys are searched in turn, which beats hashing and saves an allocation.
@@ -20,13 +20,20 @@ const ENTRY_STEPS: usize = 12;
 /// Operations fail only for a key that is cyclic or absurdly deep, or at the size limit.
 pub type Table = Pairs<Option<Box<Index>>>;
 
-/// Where a key is, or else the hash under which it would go.
-type Search = std::result::Result<usize, Option<u32>>;
-
 /// What storing under a key will do.
 pub(super) enum Insertion {
     Replace(usize),
+    /// With its hash, unless the key is plain.
     Add(Value, Option<u32>, Option<Box<Original>>),
+}
+
+/// Where a key that is not plain is, or else the hash under which it would go.
+type Search = std::result::Result<usize, u32>;
+
+/// Whether the key is a word or a string.
+#[inline]
+pub(super) fn is_plain(key: &Value) -> bool {
+    key.tag() == Tag::Str || (key.tag().matches_by_bits() && !key.is_unset())
 }
 
 impl Table {
@@ -63,41 +70,49 @@ impl Table {
         entries.filter_map(|(key, value)| (!key.is_unset()).then_some((key, value)))
     }
 
-    /// Finds a key that is a word or a string. None for any other.
     #[inline(always)]
-    fn search_plain(&self, key: &Value) -> Option<Search> {
-        if key.tag().matches_by_bits() {
-            let word = key.borrow();
-            if let Some(position) = self.index.as_ref().map(|index| index.run_position(key))
-                && self.pairs.get(position).is_some_and(|pair| pair.0.is(key))
-            {
-                return Some(Ok(position));
-            }
-            return Some(self.search_by(|| keys::hash_word(word.bits()), |other| other.is(&word)));
+    pub(super) fn search_plain(&self, key: Borrowed) -> Option<usize> {
+        match key.downcast::<Str>() {
+            Some(string) => self.search_string(string),
+            None => self.search_word(key),
         }
-        key.downcast::<Str>()
-            .map(|string| self.search_string(string))
     }
 
     #[inline(never)]
-    fn search_string(&self, key: &Block<Str>) -> Search {
-        let is_key = |other: &Value| other.downcast().is_some_and(|other| key.equals(other));
-        self.search_by(|| key.hash(), is_key)
+    fn search_word(&self, key: Borrowed) -> Option<usize> {
+        let is_key = |other: &Value| other.is(&key);
+        if let Some(position) = self.index.as_ref().map(|index| index.run_position(&key))
+            && self.pairs.get(position).is_some_and(|pair| is_key(&pair.0))
+        {
+            return Some(position);
+        }
+        self.search_by(|| keys::hash_word(key.bits()), is_key)
+    }
+
+    #[inline(never)]
+    fn search_string(&self, key: &Block<Str>) -> Option<usize> {
+        let hash = key.hash();
+        self.search_by(
+            || hash,
+            |other| other.downcast().is_some_and(|it| key.equals_hashed(it)),
+        )
     }
 
     #[inline(always)]
-    fn search_by(&self, hash: impl FnOnce() -> u32, is_key: impl Fn(&Value) -> bool) -> Search {
+    fn search_by(
+        &self,
+        hash: impl FnOnce() -> u32,
+        is_key: impl Fn(&Value) -> bool,
+    ) -> Option<usize> {
         let Some(index) = &self.index else {
-            return (self.pairs.iter().position(|pair| is_key(&pair.0))).ok_or(None);
+            return self.pairs.iter().position(|pair| is_key(&pair.0));
         };
         let is_at = |position: usize| self.pairs.get(position).is_some_and(|pair| is_key(&pair.0));
         // Scripts often test a key and then use it.
-        if is_at(index.latest.get()) {
-            return Ok(index.latest.get());
+        if !is_at(index.latest.get()) {
+            index.latest.set(index.find(hash(), is_at)?);
         }
-        let hash = hash();
-        let found = index.find(hash, is_at).ok_or(Some(hash));
-        found.inspect(|&position| index.latest.set(position))
+        Some(index.latest.get())
     }
 
     /// Finds any other key: first as itself, then as the like of an object that was stored. To add
@@ -120,15 +135,15 @@ impl Table {
                 None => Index::default().find_like(key, original)?,
             };
         }
-        Ok(found.ok_or(Some(hash)))
+        Ok(found.ok_or(hash))
     }
 
     #[inline(always)]
     pub(crate) fn position(&self, key: &Value) -> Result<Option<usize>> {
-        match self.search_plain(key) {
-            Some(search) => Ok(search.ok()),
-            None => Ok(self.search_composite(key, None)?.ok()),
+        if is_plain(key) {
+            return Ok(self.search_plain(key.borrow()));
         }
+        Ok(self.search_composite(key, None)?.ok())
     }
 
     #[inline]
@@ -146,9 +161,11 @@ impl Table {
     #[inline(always)]
     pub(super) fn prepare(&self, key: Value) -> Result<Insertion> {
         let mut original = None;
-        let search = match self.search_plain(&key) {
-            Some(search) => search,
-            None => self.search_composite(&key, Some(&mut original))?,
+        let search = match is_plain(&key) {
+            true => self.search_plain(key.borrow()).ok_or(None),
+            false => self
+                .search_composite(&key, Some(&mut original))?
+                .map_err(Some),
         };
         match search {
             Ok(position) => Ok(Insertion::Replace(position)),
@@ -166,7 +183,7 @@ impl Table {
             Insertion::Replace(at) => return Some(mem::replace(&mut self.pairs[at].1, value)),
             Insertion::Add(key, hash, original) => (key, hash, original),
         };
-        if hash.is_some() || self.pairs.len() >= FEW {
+        if self.index.is_some() || hash.is_some() || self.pairs.len() >= FEW {
             let hash = hash.unwrap_or_else(|| keys::hash_plain(&key));
             let (index, pairs) = self.indexed();
             index.add(pairs, &key, hash, original);
@@ -194,10 +211,11 @@ impl Table {
         let Some(position) = self.position(key)? else {
             return Ok(None);
         };
-        Ok(Some((
-            position,
-            keys::hash_by_identity(&self.pairs[position].0)?.0,
-        )))
+        let hash = match is_plain(key) {
+            true => keys::hash_plain(key),
+            false => keys::hash_by_identity(&self.pairs[position].0)?.0,
+        };
+        Ok(Some((position, hash)))
     }
 
     pub(super) fn remove(&mut self, (position, hash): (usize, u32)) -> Value {

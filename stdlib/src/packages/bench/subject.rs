@@ -218,7 +218,7 @@ impl Subject {
         }
         if meter.counts_allocations() {
             // Otherwise garbage of earlier calls would decide when this one collects, and so its peak.
-            interp.heap.collect_cycles();
+            interp.heap.start_afresh();
         }
         self.drawn(interp, batch.draw, |subject, interp| {
             let (body, last_task) = (subject.case.body.clone(), task::last_spawned(interp));

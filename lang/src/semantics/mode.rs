@@ -1,0 +1,10 @@
+//! How much a fast path is prepared for. The less, the fewer tests it makes.
+
+pub(crate) type Mode = u8;
+
+/// Integers, items of lists, and members where they last were. It makes no call.
+pub(crate) const INTEGERS: Mode = 0;
+/// The same, with arithmetic on floats.
+pub(crate) const FLOATS: Mode = 1;
+/// All that needs no allocation and no Kiwi code, a search in a hashmap included.
+pub(crate) const ANY: Mode = 2;
