@@ -66,7 +66,7 @@ fn run(script: &Path) {
     if out.exists() {
         assert_data_eq!(&*stdout, Data::read_from(&out, None).raw());
     } else {
-        assert_eq!(stdout, "");
+        assert_eq!(stdout, "", "it prints, so it needs a .out file");
     }
     if err.exists() {
         assert_data_eq!(&*stderr, Data::read_from(&err, None).raw());

@@ -35,13 +35,15 @@ pub struct Command {
 #[command(group = ArgGroup::new("command").args(["bench", "commands", "stats", "report", "profile"]))]
 #[command(group = ArgGroup::new("old").args(["against", "baseline", "history"]))]
 #[command(group = ArgGroup::new("suite")
-    .args(["filter", "list", "stage", "tests", "shard", "quick", "main"])
+    .args(["list", "stage", "tests", "shard", "quick", "main"])
     .args(["against", "history", "seed"])
     .multiple(true).requires("bench").conflicts_with_all(["commands", "stats", "report", "profile"]))]
 #[command(group = ArgGroup::new("budget").args(["time", "samples", "timeout"])
     .multiple(true).requires("command").conflicts_with_all(["stats", "report", "profile"]))]
 #[command(group = ArgGroup::new("programs").args(["shell", "input", "prepare", "over"])
     .multiple(true).requires("commands").conflicts_with_all(["bench", "stats", "report", "profile"]))]
+#[command(group = ArgGroup::new("choice").args(["filter"])
+    .requires("command").conflicts_with_all(["commands", "stats", "report"]))]
 #[command(group = ArgGroup::new("gate").args(["baseline", "fail_above", "fail_on_missing", "metric"])
     .multiple(true).requires("command").conflicts_with("profile"))]
 #[command(group = ArgGroup::new("reading").args(["column", "by"])
@@ -73,7 +75,7 @@ pub struct Args {
     #[arg(long, help_heading = COMMANDS)]
     pub(super) profile: bool,
 
-    /// Only cases whose file/case contains PATTERN, or matches it as a glob
+    /// Only cases whose file/case contains PATTERN, or matches it as a glob; with --profile, one case
     #[arg(long, value_name = "PATTERN", help_heading = SUITE)]
     pub(super) filter: Vec<String>,
     /// List the cases without measuring them

@@ -6,17 +6,20 @@ use std::rc::Rc;
 
 use kiwi_harness::profile::Profile;
 use kiwi_harness::report::{self, Colour, Output};
-use kiwi_lang::Interp;
 use kiwi_lang::host::{Host, SystemHost};
 use kiwi_lang::source::Source;
+use kiwi_lang::{Error, Interp, Kind};
 use kiwi_stdlib::packages::bench::profile_run;
 use kiwi_suite::LIBRARY;
 
 use super::{Command, FAILURE, Outcome, Refusal, delivery};
-use crate::script;
+use crate::{script, status};
 
 /// Where a profile goes besides the terminal, and how it is written there.
 type Destination = (Output, fn(&Profile) -> String);
+
+/// How the profiled code ended and its profile, unless it never began.
+type Profiled = kiwi_lang::Result<(kiwi_lang::Result<()>, Profile)>;
 
 pub(super) fn run(command: &Command) -> Outcome {
     let [script] = &command.files[..] else {
@@ -29,12 +32,12 @@ pub(super) fn run(command: &Command) -> Outcome {
         .map(|path| destination(path, &command.files))
         .transpose()?;
     let script = read_script(script).map_err(|message| Refusal(FAILURE, message))?;
-    profile(
-        &script,
-        &command.program_arguments,
-        Rc::new(SystemHost),
-        destination,
-    )
+    let mut interp = interpreter(&command.program_arguments, Rc::new(SystemHost));
+    let profiled = match &command.args.filter[..] {
+        [] => profile_script(&mut interp, &script),
+        filters => kiwi_suite::profile_case(&mut interp, &script, filters),
+    };
+    conclude(&mut interp, profiled, destination)
 }
 
 fn destination(path: &Path, inputs: &[PathBuf]) -> Result<Destination, String> {
@@ -56,19 +59,49 @@ pub(super) fn read_script(path: &Path) -> Result<Rc<Source>, String> {
     script::read(&interp, path).map_err(|error| error.message().to_owned())
 }
 
-/// Gives the script's own exit status.
-pub(super) fn profile(
+/// Profiles the program that `--main` names.
+pub(super) fn main_program(
     source: &Rc<Source>,
     arguments: &[String],
     host: Rc<dyn Host>,
-    destination: Option<Destination>,
 ) -> Outcome {
+    let mut interp = interpreter(arguments, host);
+    let profiled = profile_script(&mut interp, source);
+    conclude(&mut interp, profiled, None)
+}
+
+fn interpreter(arguments: &[String], host: Rc<dyn Host>) -> Interp {
     let mut interp = Interp::new(&LIBRARY, host);
     interp.process.arguments = arguments.to_vec();
-    let run = |interp: &mut Interp| script::run_to_end(interp, source);
-    let (outcome, profile) = profile_run(&mut interp, &source.name, run)
-        .map_err(|error| Refusal(FAILURE, error.message().to_owned()))?;
-    let status = crate::status::conclude(&mut interp, outcome);
+    interp
+}
+
+fn profile_script(interp: &mut Interp, source: &Rc<Source>) -> Profiled {
+    profile_run(interp, &source.name, |interp| {
+        script::run_to_end(interp, source)
+    })
+}
+
+fn ending(error: &Error) -> String {
+    match error.kind() {
+        Kind::Exit(status) => format!("The program exited with status {status}."),
+        Kind::Interrupt => "The program was interrupted.".into(),
+        Kind::Syntax => format!("The program did not parse: {}", error.message()),
+        _ => format!("The program ended with an error: {}", error.message()),
+    }
+}
+
+/// Reports, and gives the script's own exit status.
+fn conclude(interp: &mut Interp, profiled: Profiled, destination: Option<Destination>) -> Outcome {
+    let (outcome, mut profile) = match profiled {
+        Ok(profiled) => profiled,
+        Err(error) if error.kind() == &Kind::Named("UsageError".into()) => {
+            return Err(error.message().into());
+        }
+        Err(error) => return Ok(status::conclude(interp, Err(error))),
+    };
+    profile.ending = outcome.as_ref().err().map(ending);
+    let status = status::conclude(interp, outcome);
 
     let table = report::profile_table(&profile, Colour::of(&io::stderr()));
     super::aside(&format!("\n{table}"));

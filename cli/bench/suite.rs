@@ -57,8 +57,7 @@ pub(super) fn run(command: &Command) -> Outcome {
 
     let mut status = verdict(&run)?;
     if let Some(program) = program {
-        let program_status =
-            profile::profile(&program, &command.program_arguments, progress, None)?;
+        let program_status = profile::main_program(&program, &command.program_arguments, progress)?;
         status = status.max(program_status);
     }
     Ok(status)

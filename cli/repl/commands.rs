@@ -114,7 +114,7 @@ fn time(session: &mut Session, code: &str) -> Result<()> {
 
 fn profile(session: &mut Session, code: &str) -> Result<()> {
     let lambda = subject(session, code, ".profile EXPR")?;
-    bench::profile_lambda(&mut session.interp.borrow_mut(), code, &lambda).map(drop)
+    bench::profile_lambda(&mut session.interp.borrow_mut(), code, &lambda)
 }
 
 fn compare(session: &mut Session, code: &str) -> Result<()> {

@@ -9,6 +9,7 @@
 mod discovery;
 mod native;
 mod old;
+mod profiling;
 mod protocol;
 mod selection;
 mod supervisor;
@@ -26,6 +27,7 @@ use serde::{Deserialize, Serialize};
 pub use discovery::is_source;
 pub use native::LIBRARY;
 pub use old::compare_runs;
+pub use profiling::profile_case;
 pub use selection::Selection;
 pub use supervisor::{run, run_programs};
 pub use worker::{WORKER_FLAG, work};

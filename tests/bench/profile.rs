@@ -42,7 +42,9 @@ fn a_script_keeps_its_output_and_status_and_gets_its_profile() {
             ran.warns("57314").warns("p.kiwi:1").out,
             "[\"one\", \"--two\"]\n"
         );
-        assert!(project.read("p.html").contains("Flame graph"));
+        let page = project.read("p.html");
+        assert!(page.contains("Flame graph"));
+        assert_eq!(page.contains("id=\"ending\""), status != 0);
     }
 }
 
@@ -96,4 +98,122 @@ fn parsing_has_a_row_that_says_what_it_is() {
         .kiwi("--profile long.kiwi")
         .exits(0)
         .warns("<loading>");
+}
+
+/// The rows of the table under a heading.
+fn rows_under<'a>(report: &'a str, heading: &str) -> Vec<&'a str> {
+    let lines = report.lines().skip_while(|line| !line.starts_with(heading));
+    lines.skip(2).take_while(|line| !line.is_empty()).collect()
+}
+
+#[test]
+fn the_line_that_waits_is_the_hottest() {
+    let script =
+        "fn quick() 1 end\nfn nap()\n  x = 1\n  task::sleep(quick() + 500)\n  x\nend\nnap()";
+    let project = Project::with(&[("p.kiwi", script)]);
+    let ran = project.kiwi("--profile p.kiwi").exits(0);
+    let hottest = rows_under(&ran.err, "Hottest lines")[0];
+    assert!(
+        hottest.ends_with("p.kiwi:4  task::sleep(quick() + 500)"),
+        "{}",
+        ran.err
+    );
+}
+
+#[test]
+fn the_peak_names_the_line_of_a_local_leak_and_not_that_of_dead_cycles() {
+    let script = r#"fn serve()
+  cache = []
+  repeat 20000 as n do
+    line = "request ${n} " * 8
+    cache.push(line.uppercase())
+    knot = {payload: [0] * 40}
+    knot.me = knot
+  end
+end
+serve()"#;
+    let project = Project::with(&[("p.kiwi", script)]);
+    let ran = project.kiwi("--profile p.kiwi").exits(0);
+    let rows = rows_under(&ran.err, "Held at the peak");
+    assert!(
+        rows[0].ends_with("MiB  p.kiwi:5  cache.push(line.uppercase())"),
+        "{}",
+        ran.err
+    );
+    assert!(rows.iter().all(|row| !row.contains("knot")), "{}", ran.err);
+}
+
+#[test]
+fn a_live_structure_of_cycles_counts_at_the_peak() {
+    let ran = run_script(
+        r#"fn grow()
+          node = {}
+          repeat 30000 do
+            node.child = {parent: node}
+            node = node.child
+          end
+        end
+        row = bench::hotspots(grow).filter(do (r) => r.name == "grow")[0]
+        println [row.peak_bytes > row.alloc_bytes / 2, row.held_bytes < row.peak_bytes / 10]"#,
+    );
+    ran.exits(0).prints("[true, true]\n");
+}
+
+#[test]
+fn recursion_is_folded_and_a_cut_is_marked() {
+    let chain: String = (0..250)
+        .map(|n| format!("fn f{n}() f{}() end\n", n + 1))
+        .collect();
+    let script = format!(
+        "fn ping(n) n == 0 ? task::sleep(200) : pong(n) end\nfn pong(n) ping(n - 1) end\n\
+        {chain}fn f250() task::sleep(200) end\nping(1000)\nf0()"
+    );
+    let project = Project::with(&[("p.kiwi", &script)]);
+    project.kiwi("--profile p.kiwi --output p.folded").exits(0);
+    let stacks = project.read("p.folded");
+    let folded = ";ping (p.kiwi:1);pong (p.kiwi:2);ping (p.kiwi:1);task::sleep ";
+    assert!(stacks.contains(folded), "{stacks}");
+    assert!(
+        stacks.contains(";f198 (p.kiwi:201);<frames cut>;task::sleep "),
+        "{stacks}"
+    );
+}
+
+const SUITE: &str = r#"fn prepare() [1 to 20] end
+fn add_up(xs) xs.sum() end
+data = prepare()
+bench::register("tally", with (xs) do add_up(xs) end, input: prepare, setup: prepare)
+bench::register("tally twice", with do data.sum() * 2 end)
+bench::register("broken", with do 1 / 0 end)
+"#;
+
+#[test]
+fn a_filter_profiles_the_body_of_one_case_alone() {
+    for ending in ["", "println bench::run_all()[2]"] {
+        let project = Project::with(&[("a.bench.kiwi", &format!("{SUITE}{ending}"))]);
+        let ran = project
+            .kiwi("--profile a.bench.kiwi --filter tally")
+            .exits(0);
+        let ran = ran.warns("Profile of tally: ").warns("add_up");
+        assert!(!ran.err.contains("a.bench.kiwi:1"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn a_filter_must_fit_one_case_that_runs() {
+    let project = Project::with(&[("a.bench.kiwi", SUITE)]);
+    let filtered = |filter| project.kiwi(&format!("--profile a.bench.kiwi --filter {filter}"));
+    filtered("nosuch")
+        .exits(2)
+        .warns("no case of a.bench.kiwi matches `nosuch`")
+        .warns("`broken`");
+    filtered("tal").exits(2).warns("`tally`, `tally twice`");
+    filtered("broken").exits(1).warns("DivideByZero");
+}
+
+#[test]
+fn lambdas_on_one_line_are_told_apart() {
+    let project = Project::with(&[("p.kiwi", "[1].map(do (x) => x).map(do (x) => x)")]);
+    let ran = project.kiwi("--profile p.kiwi").exits(0);
+    ran.warns("p.kiwi:1:9").warns("p.kiwi:1:26");
 }

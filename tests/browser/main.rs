@@ -6,7 +6,7 @@
 use std::process::Command;
 
 use kiwi_harness::measure::{Timings, compare_timings};
-use kiwi_harness::profile::{Call, Function, Stacks};
+use kiwi_harness::profile::{Call, Extent, File, Function, Line, Profile, Stacks};
 use kiwi_harness::record::Run;
 use kiwi_harness::report::{Colour, Format, profile_page, render};
 
@@ -100,7 +100,11 @@ fn a_profile_of_5000_functions_zooms_searches_and_sorts() {
     let function = |(calls, name)| Function {
         name,
         calls,
-        location: Some("app.kiwi:1".into()),
+        source: Some(Extent {
+            file: 0,
+            lines: 1..=3,
+            column: 1,
+        }),
         ..Function::default()
     };
     let mut stacks = Stacks::default();
@@ -112,10 +116,24 @@ fn a_profile_of_5000_functions_zooms_searches_and_sorts() {
         callee,
         count,
     });
-    let profile = stacks.into_profile(
-        HOSTILE.into(),
-        (1..).zip(names).map(function).collect(),
-        calls.into(),
-    );
+    let mut functions = (1..).zip(names).map(function).collect();
+    let profile = Profile {
+        title: HOSTILE.into(),
+        frames: stacks.finish(&mut functions),
+        functions,
+        calls: calls.into(),
+        files: vec![File {
+            name: "app.kiwi".into(),
+            lines: ["fn parse()", HOSTILE, "end"].map(String::from).into(),
+        }],
+        lines: vec![Line {
+            function: 1,
+            number: 2,
+            time: 1_000.0,
+            held_at_peak: 1 << 20,
+            ..Line::default()
+        }],
+        ..Profile::default()
+    };
     visit(&profile_page(&profile), include_str!("profile.js"));
 }

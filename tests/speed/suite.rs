@@ -2,9 +2,10 @@
 //! hold a word.
 //!
 //! It needs `lua5.4`, `luajit` and `python3`. Parts: `tuned`, `held_out`, `library`, `profiler`,
-//! `start`. `--check` times nothing: it only requires that each program and its Lua twins print the
+//! `growth`, `start`. `--check` times nothing: it only requires that each program and its Lua twins print the
 //! same.
 
+mod growth;
 mod library;
 mod process;
 mod programs;
@@ -63,6 +64,7 @@ fn main() {
     programs::compare(&choice);
     surroundings::profiler_cost(&choice);
     library::compare(&choice);
+    growth::compare(&choice);
     if choice.includes("start") {
         surroundings::start_up();
     }

@@ -8,7 +8,7 @@ use crate::error::{Error, Kind};
 use crate::nodes::arguments::{ArgumentList, Kinds, Operands};
 use crate::nodes::binary::Offset;
 use crate::nodes::calls::{CallSite, Construct, FunctionCall, NativeCall};
-use crate::nodes::core::{Link, Slot};
+use crate::nodes::core::{Guess, Link, Slot};
 use crate::nodes::inline_methods::{Lookup, Push, Size, TakeEnd};
 use crate::nodes::methods::{MethodCall, MethodSite};
 use crate::nodes::operand::{AnyOperand, Evaluate};
@@ -84,6 +84,7 @@ impl<'t> Builder<'_, 't> {
                     callee: *callee,
                     arguments,
                     site,
+                    guess: Guess::default(),
                 }))
             });
         }
@@ -118,7 +119,10 @@ impl<'t> Builder<'_, 't> {
             });
         };
         with_operand!(self, callee, [Slot Shared], |callee| {
-            with_arguments!(operands, |arguments| self.link(FunctionCall { callee, arguments, site }))
+            with_arguments!(operands, |arguments| {
+                let guess = Guess::default();
+                self.link(FunctionCall { callee, arguments, site, guess })
+            })
         })
     }
 
@@ -131,6 +135,7 @@ impl<'t> Builder<'_, 't> {
                 source: self.source,
                 span,
             },
+            guess: Guess::default(),
             native: Cell::new(None),
             other: self.arena.keep(RefCell::new(None)),
         })

@@ -1,8 +1,11 @@
 //! Adds the nodes that report to an instrument, if one is installed.
 
-use super::Builder;
-use crate::nodes::core::Link;
+use super::{Builder, End};
+use crate::heap::Scalar;
+use crate::nodes::core::{Frame, Link, Node};
 use crate::runtime::instruments::Instrument;
+use crate::runtime::profiler::Profiler;
+use crate::runtime::{Flow, Interp};
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, UnaryOp};
 use crate::value::Prototype;
@@ -17,6 +20,24 @@ fn weight(expr: &Expr) -> u64 {
     }
 }
 
+/// A way into a function during a profile.
+struct Profiled<'t, const IS_CALL: bool> {
+    profiler: &'t Profiler,
+    function: u32,
+    body: Link<'t>,
+}
+
+impl<'t, const IS_CALL: bool> Node<'t> for Profiled<'t, IS_CALL> {
+    #[inline(always)]
+    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let body = || self.body.eval(frame, interp);
+        match IS_CALL {
+            true => self.profiler.call(self.function, body),
+            false => self.profiler.resume(self.function, body),
+        }
+    }
+}
+
 impl<'t> Builder<'_, 't> {
     /// A way into the function: a call, or else a generator going on.
     pub(super) fn entered(&mut self, body: Link<'t>, is_call: bool) -> Link<'t> {
@@ -26,16 +47,19 @@ impl<'t> Builder<'_, 't> {
         match &self.interp.instrument {
             None => body,
             Some(Instrument::Profiler(profiler)) => {
-                let probe = &**self
-                    .arena
-                    .keep(profiler.probe(title, Some(self.prototype.location())));
+                let function = profiler.function(title, Some(self.prototype.location()));
+                let profiler = &**self.arena.keep(profiler.clone());
                 match is_call {
-                    true => {
-                        self.inline(move |frame, interp| probe.call(|| body.eval(frame, interp)))
-                    }
-                    false => {
-                        self.inline(move |frame, interp| probe.resume(|| body.eval(frame, interp)))
-                    }
+                    true => self.link(Profiled::<true> {
+                        profiler,
+                        function,
+                        body,
+                    }),
+                    false => self.link(Profiled::<false> {
+                        profiler,
+                        function,
+                        body,
+                    }),
                 }
             }
             Some(Instrument::Steps(counter)) => {
@@ -48,17 +72,42 @@ impl<'t> Builder<'_, 't> {
         }
     }
 
+    /// What follows a loop's body. In a profile, it gives the way round to the loop's own line.
+    pub(super) fn end_of_round(&self, span: Span) -> End<'t> {
+        End::Then(match &self.interp.instrument {
+            Some(Instrument::Profiler(profiler)) => {
+                let done = self.inline(|_, _| Ok(Scalar::DONE.to_value()));
+                self.showing_line(profiler, span, done)
+            }
+            _ => Link::DONE,
+        })
+    }
+
+    fn showing_line(&self, profiler: &Profiler, span: Span, node: Link<'t>) -> Link<'t> {
+        let function = profiler.function(&self.prototype.title, Some(self.prototype.location()));
+        let line = profiler.line(function, self.source.line(span));
+        if self.arena.mark(node, line) {
+            return node;
+        }
+        let detour = self.inline(move |frame, interp| node.eval(frame, interp));
+        self.arena.mark(detour, line);
+        detour
+    }
+
     /// The start of a statement or a test.
     pub(super) fn begun(&mut self, expr: &Expr, node: Link<'t>) -> Link<'t> {
-        self.marked(expr.span, || weight(expr), node)
+        match &self.interp.instrument {
+            Some(Instrument::Profiler(profiler)) => self.showing_line(profiler, expr.span, node),
+            _ => self.counted(expr.span, || weight(expr), node),
+        }
     }
 
     /// The start of a round of a loop.
     pub(super) fn round_begun(&mut self, span: Span, body: Link<'t>) -> Link<'t> {
-        self.marked(span, || 2, body)
+        self.counted(span, || 2, body)
     }
 
-    fn marked(&mut self, span: Span, steps: impl FnOnce() -> u64, node: Link<'t>) -> Link<'t> {
+    fn counted(&mut self, span: Span, steps: impl FnOnce() -> u64, node: Link<'t>) -> Link<'t> {
         let Some(Instrument::Steps(counter)) = &self.interp.instrument else {
             return node;
         };

@@ -3,8 +3,8 @@
 use std::mem;
 use std::ops::Range;
 
+use super::Builder;
 use super::operators::Sink;
-use super::{Builder, End};
 use crate::heap::Block;
 use crate::nodes::core::Link;
 use crate::nodes::loops::{
@@ -90,7 +90,7 @@ impl<'t> Builder<'_, 't> {
             _ => None,
         };
         let (body, yields) = self.round(span, |builder| {
-            let body = builder.block(body, End::Then(Link::DONE));
+            let body = builder.block(body, builder.end_of_round(span));
             match comparison {
                 Some(_) => body,
                 None => builder.branch(test, body, Link::BREAK),
@@ -153,7 +153,7 @@ impl<'t> Builder<'_, 't> {
     ) -> Link<'t> {
         let (mut first, mut second) = (None, None);
         let (body, yields) = self.round(span, |builder| {
-            let mut body = builder.block(body, End::Then(Link::DONE));
+            let mut body = builder.block(body, builder.end_of_round(span));
             second = variables[1].map(|it| builder.slot_for(it, &mut body));
             first = variables[0].map(|it| builder.slot_for(it, &mut body));
             body

@@ -103,11 +103,13 @@ macro_rules! comparing {
 }
 
 impl<'t> Builder<'_, 't> {
+    // The commoner an operator is, the more forms it gets. Any other form becomes a link.
     pairing!(pair_fully, [Slot Member Element], [Slot Int Member Element]);
     pairing!(pair_simply, [Slot], [Slot Int]);
     pairing!(pair_for_loop, [Slot], [Slot Int Size]);
     pairing!(pair_after_sum, [Sum], [Slot Int]);
     pairing!(pair_for_sum, [Slot Member Element Product], [Slot Int Member Element Product]);
+    pairing!(pair_with_shared, [Slot], [Shared]);
     pairing!(pair_for_residue, [Residue], [Int]);
     pairing!(pair_for_index, [Slot Member Element], [Offset]);
     pairing!(pair_for_membership, [Slot], [Slot Member]);
@@ -161,6 +163,11 @@ impl<'t> Builder<'_, 't> {
             _ if matches!(pair.left, Form::Sum(_)) => with_symbol!(
                 self, pair_after_sum, op, [Add Subtract Multiply Divide FloorDivide Remainder], pair, sink
             ),
+            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply
+                if matches!((&pair.left, &pair.right), (Form::Slot(_), Form::Shared(_))) =>
+            {
+                with_symbol!(self, pair_with_shared, op, [Add Subtract Multiply], pair, sink)
+            }
             BinaryOp::Add => self.pair_for_sum(binary::Add, pair, sink),
             BinaryOp::Subtract => self.pair_for_sum(binary::Subtract, pair, sink),
             BinaryOp::Multiply => self.pair_fully(binary::Multiply, pair, sink),

@@ -10,7 +10,7 @@ use super::block::{Candidate, Header};
 use super::{Block, Managed, Value, meter};
 
 /// How much memory may be taken between collections, at least. Garbage is then still in the cache.
-const MIN_ALLOWANCE: usize = 256 << 10;
+const MIN_ALLOWANCE: usize = 128 << 10;
 
 /// How many candidates may arrive before the dead ones are dropped, at least.
 const MIN_CANDIDATES: usize = 256;
@@ -19,7 +19,7 @@ const MIN_CANDIDATES: usize = 256;
 const CONTAINER_BYTES: usize = 48;
 
 /// Is given each collection to run, so that a profiler can see it.
-pub(crate) type Observer = Rc<dyn Fn(&mut dyn FnMut())>;
+pub type Observer = Rc<dyn Fn(&mut dyn FnMut())>;
 
 /// One interpreter's collector, and the right to change its containers.
 pub struct Heap {

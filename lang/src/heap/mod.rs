@@ -18,7 +18,7 @@ mod value;
 pub use array::{Array, Items};
 pub use block::{Block, Extends, Handle, Holds, Managed, Trace, kind};
 pub use cell::{Displaced, Pairs, PairsCell, Storable, ValueCell};
-pub use cycles::Heap;
+pub use cycles::{Heap, Observer};
 pub use sharing::Owner;
 pub use string::{Str, StringBuilder, Text};
 pub use tag::Tag;

@@ -16,6 +16,9 @@ use crate::limits;
 const SHORT_BYTES: usize = 8;
 const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
 
+/// Most sums end below this, so a shorter one gets no room to grow.
+const SMALL_SUM: usize = 32;
+
 /// A shorter sum is quicker to copy than to share.
 const SHARED_FROM: usize = 128;
 
@@ -74,11 +77,10 @@ impl Str {
     }
 
     #[inline]
-    fn count(&self, more: Text) {
-        self.len.update(|len| len + more.text.len() as u32);
-        self.chars.update(|chars| chars + more.chars as u32);
+    fn count(&self, bytes: usize, chars: usize) {
+        self.len.update(|len| len + bytes as u32);
+        self.chars.update(|own| own + chars as u32);
         self.hash.set(0);
-        meter::charge_block(more.text.len());
     }
 }
 
@@ -150,7 +152,8 @@ impl Block<Str> {
                 bytes => end.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
             }
         }
-        self.count(more);
+        self.count(more.text.len(), more.chars);
+        meter::charge_block(more.text.len());
     }
 
     /// Writes `more` behind its bytes, if that place is free, and gives the owner that now has them.
@@ -175,17 +178,47 @@ impl Block<Str> {
     }
 
     /// Adds to it, if nothing else refers to it and there is room. Tells whether it did.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn try_append(&self, more: Borrowed) -> bool {
-        more.as_text()
-            .is_some_and(|more| self.try_append_text(more))
+        #[inline(never)]
+        fn of_any_string(sum: &Block<Str>, more: Borrowed) -> bool {
+            more.as_text().is_some_and(|it| sum.try_append_text(it))
+        }
+        let is_ascii_word = more.tag() == Tag::Short && more.bits() & HIGH_BITS == 0;
+        if !(is_ascii_word
+            && self.is_unique()
+            && self.len() + SHORT_BYTES <= self.capacity as usize)
+        {
+            return of_any_string(self, more);
+        }
+        // SAFETY: it has room, so it is no view, and nothing has borrowed the bytes past its end.
+        unsafe {
+            self.tail()
+                .add(self.len())
+                .cast::<u64>()
+                .write_unaligned(more.bits())
+        };
+        self.count(more.short_len(), more.short_len());
+        meter::charge_block(more.short_len());
+        true
+    }
+
+    /// A longer copy with as much room again, if nothing else refers to it and it is too long to be a small sum.
+    pub(crate) fn regrown(&self, more: Text) -> Option<Value> {
+        let len = self.len() + more.text.len();
+        let is_growing = self.is_unique() && self.capacity != 0 && len > SMALL_SUM;
+        let own = self.borrow();
+        let own = own
+            .as_text()
+            .filter(|_| is_growing && len <= limits::MAX_BYTES / 2)?;
+        Some(Str::joined([own, more], len).into())
     }
 
     #[inline(always)]
     pub(crate) fn try_append_text(&self, more: Text) -> bool {
         let is_done = self.is_unique() && self.write_behind(more).is_some();
         if is_done && self.capacity == 0 {
-            self.count(more);
+            self.count(more.text.len(), more.chars);
         }
         is_done
     }
@@ -371,6 +404,15 @@ impl Value {
         SHORT_BYTES - u64::from_le(self.bits()).leading_zeros() as usize / 8
     }
 
+    /// How many characters it has, if it is a string.
+    #[inline]
+    pub(crate) fn char_count(&self) -> Option<usize> {
+        match self.downcast::<Str>() {
+            Some(block) => Some(block.chars.get() as usize),
+            None => self.as_text().map(Text::char_count),
+        }
+    }
+
     /// The character at `index` if this is a string of ASCII, else unset.
     #[inline]
     pub(crate) fn ascii_at(&self, index: usize) -> Scalar {
@@ -426,7 +468,7 @@ impl StringBuilder {
     }
 
     pub fn push(&mut self, more: &str) -> Result<()> {
-        if !self.0.try_append(more.into()) {
+        if !self.0.try_append_text(more.into()) {
             let len = limits::check_bytes(self.0.len() + more.len())?;
             let spare = (len / 2).min(limits::MAX_BYTES - len);
             self.0 = Str::joined([self.0.as_str().into(), more.into()], spare);

@@ -43,6 +43,7 @@ pub(crate) struct Defaults<'t> {
 }
 
 impl<'t> Node<'t> for Defaults<'t> {
+    #[inline(always)]
     fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         for (parameter, default) in self.literals {
             if parameter.borrow_in(frame, &interp.heap).is_null() {
@@ -156,7 +157,7 @@ impl<'t> ArgumentList<'t> {
         if let Some(closure) = callee.downcast::<Closure>()
             && let Some(placement) = self.kinds.placement(closure, receiver.is_some())
             && closure.prototype().code.is_direct(placement.count)
-            && let Some(mut call) = Call::prepare(&mut storage, callee, 0)
+            && let Some(mut call) = Call::prepare(&mut storage, callee, 0, None)
         {
             interp.check_depth(span)?;
             let positions = &placement.positions[usize::from(receiver.is_some())..];

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::arguments::{Operands, Plain};
-use super::core::{Call, Frame, Link, Node, Slot, Storage};
+use super::core::{Call, Frame, Guess, Link, Node, Slot, Storage};
 use super::operand::Operand;
 use crate::diagnostic::Location;
 use crate::runtime::calls::{self, Supply};
@@ -34,6 +34,7 @@ pub(crate) struct FunctionCall<'t, Callee, Args> {
     pub callee: Callee,
     pub arguments: Args,
     pub site: CallSite<'t>,
+    pub guess: Guess,
 }
 
 /// A callee's arguments, and then the word to it of where it is called.
@@ -75,7 +76,12 @@ impl<'t, Callee: Operand<'t>, Args: Plain<'t>> Node<'t> for FunctionCall<'t, Cal
     fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         let operands = Operands(self.arguments.as_ref(), frame);
         let callee = self.callee.borrow::<INTEGERS>(frame, &interp.heap);
-        match Call::prepare(&mut Storage::new(), &callee, operands.count()) {
+        match Call::prepare(
+            &mut Storage::new(),
+            &callee,
+            operands.count(),
+            Some(&self.guess),
+        ) {
             Some(call) => calls::finish(call, operands, interp, &self.site.span),
             None => self.call_other(frame, interp),
         }
@@ -92,6 +98,7 @@ impl<'t, Args: Plain<'t>> Node<'t> for NativeCall<'t, Args> {
             callee,
             arguments,
             site,
+            ..
         } = &self.0;
         let Some(native) = callee.borrow_in(frame, &interp.heap).as_native() else {
             return self.0.call_other(frame, interp);

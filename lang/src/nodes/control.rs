@@ -55,17 +55,9 @@ pub(crate) struct Then<'t, A> {
 }
 
 impl<'t, A: Action<'t>> Then<'t, A> {
-    #[inline(always)]
-    fn go_on(&self, outcome: Flow<()>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        match outcome {
-            Ok(()) => self.next.eval(frame, interp),
-            Err(unwind) => unwind.onward(),
-        }
-    }
-
     #[inline(never)]
     fn perform_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        self.go_on(self.action.perform(frame, interp), frame, interp)
+        go_on(self.next, self.action.perform(frame, interp), frame, interp)
     }
 
     #[cold]
@@ -77,7 +69,15 @@ impl<'t, A: Action<'t>> Then<'t, A> {
         outcome: Flow<()>,
     ) -> Flow {
         this.note_miss();
-        this.go_on(outcome, frame, interp)
+        go_on(this.next, outcome, frame, interp)
+    }
+}
+
+#[inline(always)]
+fn go_on<'t>(next: Link<'t>, outcome: Flow<()>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    match outcome {
+        Ok(()) => next.eval(frame, interp),
+        Err(unwind) => unwind.onward(),
     }
 }
 
@@ -98,6 +98,8 @@ impl<'t, A: Action<'t>> Adaptive<'t> for Then<'t, A> {
         frame: &Frame<'t>,
         interp: &mut Interp,
     ) -> Flow {
+        // Read first: on many servers a load waits until every store before it has its address.
+        let next = this.next;
         let old = if A::CAN_ATTEMPT {
             match this.action.attempt::<MODE>(frame, &interp.heap) {
                 Some(old) => old,
@@ -106,7 +108,7 @@ impl<'t, A: Action<'t>> Adaptive<'t> for Then<'t, A> {
                 None => return this.retry(frame, interp),
             }
         } else if MODE == ANY {
-            return this.go_on(this.action.perform(frame, interp), frame, interp);
+            return go_on(next, this.action.perform(frame, interp), frame, interp);
         } else {
             match this.action.expecting::<MODE>(frame, interp) {
                 Ok(old) => old,
@@ -114,8 +116,8 @@ impl<'t, A: Action<'t>> Adaptive<'t> for Then<'t, A> {
             }
         };
         match interp.heap.claim(old).drop_unless_last() {
-            None => this.next.eval(frame, interp),
-            Some(last) => free_and_go_on(this.next, frame, interp, last),
+            None => next.eval(frame, interp),
+            Some(last) => free_and_go_on(next, frame, interp, last),
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::heap::{Heap, Scalar, Tag, Value, ValueCell};
 use crate::runtime::{Cursor, Flow, Interp};
 use crate::semantics::ranges::Numbers;
 use crate::source::Span;
+use crate::value::View;
 
 /// What every loop has.
 #[derive(Clone, Copy)]
@@ -218,6 +219,23 @@ impl<'t> For<'t> {
 
     #[inline(always)]
     fn follow(&self, cursor: &Cursor, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        let Some(generator) = cursor.generator() else {
+            return self.follow_items(cursor, frame, interp);
+        };
+        self.rounds.repeat(
+            frame,
+            interp,
+            #[inline(always)]
+            |interp| {
+                let item = generator.resume(interp, &self.rounds.span)?;
+                let values = item.map(|item| (item, cursor.next_round().into()));
+                Ok(self.bind(values, frame, &mut interp.heap))
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn follow_items(&self, cursor: &Cursor, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         self.rounds.repeat(
             frame,
             interp,
@@ -260,7 +278,7 @@ impl<'t> For<'t> {
         )
     }
 
-    /// Lists and strings keep their state in registers.
+    /// Lists, bytes and strings keep their state in registers.
     #[inline(always)]
     fn repeat<const HAS_SECOND: bool>(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         let cursor = match &self.domain {
@@ -268,6 +286,10 @@ impl<'t> For<'t> {
                 let source = source.get(frame, interp)?;
                 if let Some(list) = source.as_list() {
                     return self.over::<HAS_SECOND>(|round| list.get(round), frame, interp);
+                }
+                if let View::Bytes(bytes) = source.view() {
+                    let item = |round| bytes.get(round).map(Value::from);
+                    return self.over::<HAS_SECOND>(item, frame, interp);
                 }
                 if let Some(mut characters) = source.as_str().map(str::chars) {
                     return self.over::<HAS_SECOND>(

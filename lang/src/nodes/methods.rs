@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use super::arguments::{ArgumentList, Operands, Plain};
 use super::calls::{Announced, CallSite};
-use super::core::{Call, Frame, Node, Storage};
+use super::core::{Call, Frame, Guess, Node, Storage};
 use super::operand::AnyOperand;
 use crate::error::Result;
 use crate::heap::Tag;
@@ -21,6 +21,7 @@ pub(crate) struct MethodSite<'t> {
     pub selector: Selector,
     pub name_span: Span,
     pub place: CallSite<'t>,
+    pub guess: Guess,
     /// The native for receivers with this tag, and whether it is a built-in method.
     pub native: Cell<Option<(Tag, &'static Native, bool)>>,
     /// Another target, for this type of receiver or this very package.
@@ -79,7 +80,12 @@ impl<'t> MethodSite<'t> {
             .and_then(|it| it.class().method(self.selector));
         let native = match (own, self.native.get()) {
             (Some(method), _) => {
-                if let Some(call) = Call::prepare(&mut storage, method, 1 + operands.count()) {
+                if let Some(call) = Call::prepare(
+                    &mut storage,
+                    method,
+                    1 + operands.count(),
+                    Some(&self.guess),
+                ) {
                     return calls::finish(call, WithReceiver(receiver, operands), interp, span);
                 }
                 method.as_native().map(|native| (native, false))

@@ -196,6 +196,7 @@ impl<'t> Operand<'t> for Shared<'t> {
         home.map_or(Borrowed::UNSET, |cell| cell.borrow_in(heap))
     }
 
+    #[inline(never)]
     fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         let value = self.borrow::<INTEGERS>(frame, &interp.heap).to_value();
         or_fallback(value, &self.0, frame, interp)

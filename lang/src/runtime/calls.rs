@@ -95,7 +95,7 @@ pub(crate) fn invoke(
     span: &Span,
 ) -> Flow {
     let mut storage = Storage::new();
-    match Call::prepare(&mut storage, callee, arguments.count()) {
+    match Call::prepare(&mut storage, callee, arguments.count(), None) {
         Some(call) => finish(call, arguments, interp, span),
         None => invoke_other(callee, arguments, interp, span),
     }
@@ -129,7 +129,7 @@ pub(crate) fn construct(
     let mut storage = Storage::new();
     if let Some(new) = class.method(Selector::NEW)
         && !class.definition.is_abstract
-        && let Some(mut call) = Call::prepare(&mut storage, new, 1 + arguments.count())
+        && let Some(mut call) = Call::prepare(&mut storage, new, 1 + arguments.count(), None)
     {
         interp.check_depth(span)?;
         call.push(Value::NULL);

@@ -35,7 +35,7 @@ impl Generator {
 
     /// The next value, or None at the end.
     #[inline(always)]
-    pub(super) fn resume(&self, interp: &mut Interp, span: &Span) -> Flow<Option<Value>> {
+    pub(crate) fn resume(&self, interp: &mut Interp, span: &Span) -> Flow<Option<Value>> {
         let Ok(mut slots) = self.slots.try_borrow_mut() else {
             let error = Error::new(Kind::Runtime, "the generator is already running");
             return Err(interp.fail(error, *span));

@@ -43,6 +43,17 @@ impl Cursor {
         Cursor { source, way, round }
     }
 
+    /// A generator is not advanced, but resumed.
+    #[inline]
+    pub(crate) fn generator(&self) -> Option<&Generator> {
+        self.source.downcast::<Generator>().map(|it| &**it)
+    }
+
+    #[inline]
+    pub(crate) fn next_round(&self) -> usize {
+        self.round.replace(self.round.get() + 1)
+    }
+
     /// The next values of the two loop variables. The second is null unless it is wanted.
     #[inline(always)]
     pub(crate) fn advance(
@@ -51,7 +62,7 @@ impl Cursor {
         interp: &mut Interp,
         span: &Span,
     ) -> Flow<Option<(Value, Value)>> {
-        let round = self.round.replace(self.round.get() + 1);
+        let round = self.next_round();
         let item = match (&self.way, self.source.as_map()) {
             (Way::Counting(next, numbers), _) => next.get().map(|number| {
                 next.set((number != numbers.last).then(|| number + numbers.step));
@@ -59,9 +70,6 @@ impl Cursor {
             }),
             (Way::Keys(walk), Some(map)) => {
                 return next_entry(walk, map, wants_second, interp, span);
-            }
-            _ if let Some(generator) = self.source.downcast::<Generator>() => {
-                generator.resume(interp, span)?
             }
             _ => self.item(round),
         };

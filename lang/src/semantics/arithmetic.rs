@@ -1,7 +1,7 @@
 //! The operators on numbers.
 
 use super::comparison::compare;
-use super::mode::{FLOATS, INTEGERS, Mode};
+use super::mode::{INTEGERS, Mode, SCALARS};
 use crate::error::{Error, Kind, Result};
 use crate::heap::{Scalar, Tag};
 use crate::syntax::ast::BinaryOp;
@@ -13,7 +13,7 @@ use crate::value::{Value, View};
 pub(crate) fn on_numbers<const MODE: Mode>(op: BinaryOp, left: &Value, right: &Value) -> Scalar {
     let float = |number: &Value| f64::from_bits(number.bits());
     let widened = |number: &Value| number.bits() as i64 as f64;
-    if MODE != FLOATS && left.tag() == Tag::Int && right.tag() == Tag::Int {
+    if MODE != SCALARS && left.tag() == Tag::Int && right.tag() == Tag::Int {
         return on_integers(op, left.bits() as i64, right.bits() as i64);
     }
     if MODE == INTEGERS {

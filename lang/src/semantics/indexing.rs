@@ -18,10 +18,8 @@ pub(crate) fn fast<'a, const MODE: Mode>(
             .as_int()
             .map_or(Borrowed::UNSET, |at| list.borrow_at(heap, at as usize));
     }
-    if MODE != ANY {
-        return Borrowed::UNSET;
-    }
-    let Some(map) = target.map() else {
+    let Some(map) = target.map().filter(|_| MODE == ANY) else {
+        std::hint::cold_path();
         return index
             .as_int()
             .map_or(Scalar::UNSET, |at| target.ascii_at(at as usize))
@@ -50,10 +48,16 @@ pub(crate) fn read(target: &Value, index: &Value) -> Result<Value> {
     found.ok_or_else(|| out_of_range(target, index))
 }
 
+#[inline]
 pub(crate) fn write(heap: &mut Heap, target: &Value, index: Value, value: Value) -> Result<()> {
-    if let Some(map) = target.as_map() {
-        return map.insert(heap, index, value).map(drop);
+    match target.as_map() {
+        Some(map) => map.insert(heap, index, value).map(drop),
+        None => write_by_position(heap, target, index, value),
     }
+}
+
+#[inline(never)]
+fn write_by_position(heap: &mut Heap, target: &Value, index: Value, value: Value) -> Result<()> {
     let list = target
         .as_list()
         .ok_or_else(|| unsupported("assign to an index of", target))?;

@@ -19,22 +19,26 @@ pub(crate) fn fast<const MODE: Mode>(
     heap: &Heap,
 ) -> Scalar {
     let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
-    let result = match op {
-        BinaryOp::In if MODE == ANY => sequences::has_key(right, left, heap),
-        BinaryOp::In => Scalar::UNSET,
-        _ if is_equality && MODE == INTEGERS => comparison::by_words(op, left, right),
-        _ => on_numbers::<MODE>(op, left, right),
-    };
-    match op {
-        _ if MODE != ANY || !result.is_unset() => result,
-        BinaryOp::Add => left.join_short(right).unwrap_or(Scalar::UNSET),
-        _ if !op.is_comparison() => result,
-        _ => match comparison::by_words(op, left, right) {
-            undecided if undecided.is_unset() => {
-                comparison::of_strings(op, left.borrow(), right.borrow())
-            }
-            result => result,
-        },
+    if MODE == INTEGERS && is_equality {
+        return comparison::by_words(op, left, right);
+    }
+    if MODE == ANY && op == BinaryOp::In {
+        return sequences::has_key(right, left, heap);
+    }
+    let result = on_numbers::<MODE>(op, left, right);
+    if MODE == INTEGERS || !result.is_unset() {
+        return result;
+    }
+    if op.is_comparison() {
+        let result = comparison::by_words(op, left, right);
+        return match MODE == ANY && result.is_unset() {
+            true => comparison::of_strings(op, left.borrow(), right.borrow()),
+            false => result,
+        };
+    }
+    match MODE == ANY && op == BinaryOp::Add {
+        true => left.join_short(right).unwrap_or(Scalar::UNSET),
+        false => Scalar::UNSET,
     }
 }
 

@@ -9,7 +9,7 @@ use crate::value::{Bytes, List, Table, Text, Value, View};
 #[inline]
 pub fn length(value: &Value) -> Option<usize> {
     let of_list = value.as_list().map(|list| list.len());
-    of_list.or_else(|| value.as_text().map(Text::char_count))
+    of_list.or_else(|| value.char_count())
 }
 
 /// The size of a list, a string, bytes or a hashmap.
@@ -43,11 +43,12 @@ pub fn take_end(heap: &mut Heap, list: &List, from_front: bool) -> Result<Value>
 /// was.
 #[inline(always)]
 pub(crate) fn append_text(sum: &mut Value, more: Text) -> Result<()> {
-    if !sum
-        .downcast::<Str>()
-        .is_some_and(|it| it.try_append_text(more))
-    {
-        *sum = sum.as_text().unwrap_or("".into()).followed_by(more)?;
+    let string = sum.downcast::<Str>();
+    if !string.is_some_and(|it| it.try_append_text(more)) {
+        *sum = match string.and_then(|it| it.regrown(more)) {
+            Some(longer) => longer,
+            None => sum.as_text().unwrap_or("".into()).followed_by(more)?,
+        };
     }
     Ok(())
 }

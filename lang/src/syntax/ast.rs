@@ -144,7 +144,7 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
-    /// All but `in`.
+    /// All but `in`, in the same order, since an operator's number finds its method.
     pub const OVERLOADABLE: [BinaryOp; 19] = [
         BinaryOp::Add,
         BinaryOp::Subtract,

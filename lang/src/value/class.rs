@@ -23,6 +23,12 @@ impl Selector {
 
     /// The names that the evaluator itself calls, in the order of their selectors.
     pub fn fixed_names() -> impl Iterator<Item = &'static str> {
+        debug_assert!(
+            BinaryOp::OVERLOADABLE
+                .iter()
+                .map(|&op| op as usize)
+                .eq(0..BinaryOp::In as usize)
+        );
         let operators = BinaryOp::OVERLOADABLE.map(BinaryOp::symbol);
         // `in` has no overload, so its selector goes to a name that no method can have.
         let operators = operators.into_iter().chain(["<in>"]);

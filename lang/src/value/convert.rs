@@ -222,16 +222,21 @@ pub fn write_float(out: &mut String, number: f64) {
     if magnitude.is_infinite() {
         return out.push_str("Infinity");
     }
-    if magnitude == 0.0 || (1e-4..1e15).contains(&magnitude) {
-        let mut buffer = zmij::Buffer::new();
-        let plain = buffer.format_finite(magnitude);
-        return out.push_str(plain.strip_suffix(".0").unwrap_or(plain));
+    // Unlike the standard library, it breaks a tie towards the even digit.
+    let mut buffer = zmij::Buffer::new();
+    let shortest = buffer.format_finite(magnitude);
+    if magnitude == 0.0 || (1e-4..1e16).contains(&magnitude) {
+        return out.push_str(shortest.strip_suffix(".0").unwrap_or(shortest));
     }
-    if (1e15..1e17).contains(&magnitude) {
+    if (1e16..1e17).contains(&magnitude) {
         return out.push_str(&magnitude.to_string());
     }
-    let scientific = format!("{magnitude:e}");
-    let (digits, exponent) = scientific.split_once('e').unwrap_or_default();
+    if let Some(digits) = shortest.strip_prefix("0.0000") {
+        let (first, rest) = digits.split_at(1);
+        let point = if rest.is_empty() { "" } else { "." };
+        return out.push_str(&format!("{first}{point}{rest}E-05"));
+    }
+    let (digits, exponent) = shortest.split_once('e').unwrap_or_default();
     let exponent: i32 = exponent.parse().unwrap_or_default();
     let _ = write!(out, "{digits}E{exponent:+03}");
 }

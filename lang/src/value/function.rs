@@ -67,7 +67,9 @@ impl Closure {
             return Closure::adopting(prototype, captures.collect()).into();
         };
         let closure = Closure::allocate(prototype, count);
-        captures.for_each(|mut value| _ = closure.try_push(&mut value));
+        for mut value in captures {
+            closure.try_push(&mut value);
+        }
         closure.into()
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Generator, Type};
 
+/// One that is repeated is picked more often.
 pub const INTEGER_OPERATORS: &str = "+ + + - - * * // % ** & | ^ << >> >>>";
 
 /// All but `*`, which repeats strings and lists and so only gets a literal count.

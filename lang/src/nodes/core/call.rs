@@ -50,7 +50,7 @@ impl Code {
         let memory = Memory::default();
         let declared = layout.first_capture.strict_add(layout.captures);
         memory.frame_size.set(declared);
-        let entries = build(Arena(&memory, PhantomData)).into_iter();
+        let entries = build(Arena::new(&memory)).into_iter();
         // SAFETY: they stay with their memory, and run only in frames of its size.
         let entries: Box<[_]> = entries.map(|link| unsafe { link.unbranded() }).collect();
         let frame_size = memory.frame_size.get();
@@ -121,11 +121,39 @@ impl CodeCell {
         arguments < self.direct_below.get()
     }
 
-    #[inline]
-    fn direct(&self, arguments: usize) -> Option<Rc<Code>> {
-        // SAFETY: as in `get`, and `direct_below` is zero unless there is code.
-        (self.is_direct(arguments))
-            .then(|| unsafe { (*self.code.get()).clone().unwrap_unchecked() })
+    #[inline(always)]
+    fn direct(&self, arguments: usize, guess: Option<&Guess>) -> Option<Rc<Code>> {
+        if !self.is_direct(arguments) {
+            return None;
+        }
+        // SAFETY: as in `get`, and `direct_below` is zero unless there is code. A guess gives back
+        // the pointer that it is given.
+        unsafe {
+            let code = Rc::as_ptr((*self.code.get()).as_ref().unwrap_unchecked());
+            let code = guess.map_or(code, |guess| guess.confirm(code));
+            Rc::increment_strong_count(code);
+            Some(Rc::from_raw(code))
+        }
+    }
+}
+
+/// The address of the code that a call site last ran.
+///
+/// Finding it takes four loads in a row, and on many servers no later load starts until its count
+/// has been addressed. With a guess, the processor goes ahead while it checks.
+#[derive(Default)]
+pub struct Guess(Cell<usize>);
+
+impl Guess {
+    #[inline(always)]
+    fn confirm(&self, code: *const Code) -> *const Code {
+        let guess = self.0.get();
+        // Opaque, or the compiler would use `code` for both.
+        if std::hint::black_box(guess) == code.expose_provenance() {
+            return std::ptr::with_exposed_provenance(guess);
+        }
+        self.0.set(code.addr());
+        code
     }
 }
 
@@ -220,9 +248,10 @@ impl<'s> Call<'s> {
         storage: &'s mut Storage,
         callee: &Value,
         count: usize,
+        guess: Option<&Guess>,
     ) -> Option<Call<'s>> {
         let closure = callee.downcast::<Closure>()?;
-        let code = closure.prototype().code.direct(count)?;
+        let code = closure.prototype().code.direct(count, guess)?;
         let arguments = Values::new(storage, count);
         if count < code.frame_size {
             // SAFETY: a direct frame fits the storage, and its captures come after the arguments.

@@ -59,6 +59,6 @@ mod call;
 mod tree;
 
 pub(crate) use call::Layout;
-pub use call::{Call, Code, CodeCell, Storage, Values};
+pub use call::{Call, Code, CodeCell, Guess, Storage, Values};
 pub(crate) use tree::{Adapting, Adaptive, Arena, Node};
 pub use tree::{Frame, Link, Slot};

@@ -5,12 +5,13 @@ use std::cell::{Cell, RefCell, UnsafeCell};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering::Relaxed;
 
 use bumpalo::Bump;
 
 use crate::heap::{Borrowed, Heap, Scalar, Tag, Value, ValueCell};
 use crate::runtime::{Flow, Interp};
-use crate::semantics::mode::{ANY, FLOATS, INTEGERS, Mode};
+use crate::semantics::mode::{ANY, INTEGERS, Mode, SCALARS};
 
 /// Ties something to exactly one tree.
 type Brand<'t> = PhantomData<Cell<&'t ()>>;
@@ -37,17 +38,61 @@ pub(crate) trait Node<'t>: 't {
 
 type Eval<'t> = unsafe fn(Link<'t>, &Frame<'t>, &mut Interp) -> Flow;
 
+/// What every node starts with.
+#[repr(C)]
+struct Header<'t> {
+    eval: Cell<Eval<'t>>,
+    /// The index of its line if it is marked for the profiler, and else zero.
+    line: Cell<u32>,
+    /// How often the mode of an adaptive node has missed.
+    misses: Cell<u8>,
+}
+
 /// A node behind the function that runs it.
 #[repr(C)]
 struct Linked<'t, N> {
-    eval: Eval<'t>,
+    header: Header<'t>,
     node: N,
+}
+
+/// One way to run one type of node.
+trait Entry<'t>: Sized {
+    const PLAIN: Eval<'t> = Self::eval;
+    const MARKED: Eval<'t> = Self::show_line_and_eval;
+
+    /// # Safety
+    /// `link` points to a node of that type.
+    unsafe fn eval(link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) -> Flow;
+
+    /// A store and a direct jump cost far less than a node of their own would. It is cold so that
+    /// the node's code is not copied into it.
+    ///
+    /// # Safety
+    /// As for `eval`.
+    #[cold]
+    unsafe fn show_line_and_eval(link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        // SAFETY: by the caller's word.
+        unsafe {
+            let header = link.0.cast::<Header>().as_ref();
+            interp.line.store(header.line.get(), Relaxed);
+            Self::eval(link, frame, interp)
+        }
+    }
+}
+
+impl<'t, N: Node<'t>> Entry<'t> for Linked<'t, N> {
+    unsafe fn eval(link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+        // SAFETY: by the caller's word.
+        unsafe { link.0.cast::<Self>().as_ref() }
+            .node
+            .eval(frame, interp)
+    }
 }
 
 /// A node that has a body for each [`Mode`]. It starts with the narrowest, and moves on to a wider
 /// one when that has missed a few times.
 pub(crate) trait Adaptive<'t>: Sized + 't {
-    /// Whether the modes differ for it, and whether that for floats does.
+    /// Whether the modes differ for it, and whether that for scalars does.
     const ADAPTS: bool;
     const HAS_ARITHMETIC: bool;
 
@@ -58,44 +103,46 @@ pub(crate) trait Adaptive<'t>: Sized + 't {
     ) -> Flow;
 }
 
-#[repr(C)]
-pub(crate) struct Adapting<'t, N> {
-    eval: Cell<Eval<'t>>,
-    node: N,
-    misses: Cell<u8>,
-}
+#[repr(transparent)]
+pub(crate) struct Adapting<'t, N>(Linked<'t, N>);
 
-impl<'t, N: Adaptive<'t>> Adapting<'t, N> {
-    /// How often a mode may miss. The first run often does, since no member has been found yet.
-    const PATIENCE: u8 = 8;
+struct InMode<N, const MODE: Mode>(PhantomData<N>);
 
-    /// # Safety
-    /// `link` points to one of these.
-    unsafe fn run<const MODE: Mode>(
-        link: Link<'t>,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Flow {
+impl<'t, N: Adaptive<'t>, const MODE: Mode> Entry<'t> for InMode<N, MODE> {
+    unsafe fn eval(link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         // SAFETY: by the caller's word.
         N::eval::<MODE>(unsafe { link.0.cast().as_ref() }, frame, interp)
     }
+}
 
+/// How often a mode may miss. The first run often does, since no member has been found yet.
+const PATIENCE: u8 = 8;
+
+impl<'t, N: Adaptive<'t>> Adapting<'t, N> {
     pub fn note_miss(&self) {
-        self.misses.update(|misses| misses.saturating_add(1));
-        if N::HAS_ARITHMETIC && self.misses.get() == Self::PATIENCE {
-            self.eval.set(Self::run::<FLOATS>);
-        } else if self.misses.get().is_multiple_of(Self::PATIENCE) {
-            self.eval.set(Self::run::<ANY>);
+        let misses = &self.0.header.misses;
+        misses.update(|misses| misses.saturating_add(1));
+        if N::HAS_ARITHMETIC && misses.get() == PATIENCE {
+            self.switch_to::<SCALARS>();
+        } else if misses.get().is_multiple_of(PATIENCE) {
+            self.switch_to::<ANY>();
         }
+    }
+
+    fn switch_to<const MODE: Mode>(&self) {
+        let Header { eval, line, .. } = &self.0.header;
+        eval.set(match line.get() {
+            0 => InMode::<N, MODE>::PLAIN,
+            _ => InMode::<N, MODE>::MARKED,
+        });
     }
 
     /// Runs it again, in the widest mode.
     #[inline(never)]
     pub fn retry(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         let link = Link(NonNull::from_ref(self).cast(), PhantomData);
-        let run: Eval<'t> = Self::run::<ANY>;
         // SAFETY: the link points to `self`. It is opaque so that the body is compiled only once.
-        unsafe { std::hint::black_box(run)(link, frame, interp) }
+        unsafe { std::hint::black_box(InMode::<N, ANY>::PLAIN)(link, frame, interp) }
     }
 
     #[cold]
@@ -111,7 +158,7 @@ impl<N> Deref for Adapting<'_, N> {
 
     #[inline]
     fn deref(&self) -> &N {
-        &self.node
+        &self.0.node
     }
 }
 
@@ -236,9 +283,16 @@ impl Drop for Memory {
 
 /// Makes the parts of one tree.
 #[derive(Clone, Copy)]
-pub(crate) struct Arena<'t>(pub(super) &'t Memory, pub(super) Brand<'t>);
+pub(crate) struct Arena<'t>(&'t Memory, &'t Cell<Option<Unmarked<'t>>>);
+
+/// The node that was made last, and what runs it once it is marked.
+type Unmarked<'t> = (&'t Header<'t>, Eval<'t>);
 
 impl<'t> Arena<'t> {
+    pub(super) fn new(memory: &'t Memory) -> Arena<'t> {
+        Arena(memory, memory.bump.alloc(Cell::new(None)))
+    }
+
     /// The local with this index. The frame grows to have it.
     pub fn local(self, index: usize) -> Slot<'t> {
         self.0
@@ -272,30 +326,37 @@ impl<'t> Arena<'t> {
         self.0.bump.alloc_slice_copy(items)
     }
 
-    pub fn adaptive<N: Adaptive<'t>>(self, node: N) -> Link<'t> {
-        let eval: Eval<'t> = match N::ADAPTS {
-            true => Adapting::<N>::run::<INTEGERS>,
-            false => Adapting::<N>::run::<ANY>,
-        };
-        let (eval, misses) = (Cell::new(eval), Cell::new(0));
-        let adapting = self.place(Adapting { eval, node, misses });
-        Link(NonNull::from_ref(adapting).cast(), PhantomData)
+    pub fn link<N: Node<'t>>(self, node: N) -> Link<'t> {
+        self.linked::<Linked<N>, N>(node)
     }
 
-    pub fn link<N: Node<'t>>(self, node: N) -> Link<'t> {
-        /// # Safety
-        /// `link` points to a `Linked<N>`.
-        unsafe fn eval<'t, N: Node<'t>>(
-            link: Link<'t>,
-            frame: &Frame<'t>,
-            interp: &mut Interp,
-        ) -> Flow {
-            // SAFETY: by the caller's word.
-            let linked = unsafe { link.0.cast::<Linked<N>>().as_ref() };
-            linked.node.eval(frame, interp)
+    pub fn adaptive<N: Adaptive<'t>>(self, node: N) -> Link<'t> {
+        match N::ADAPTS {
+            true => self.linked::<InMode<N, INTEGERS>, N>(node),
+            false => self.linked::<InMode<N, ANY>, N>(node),
         }
-        let eval = eval::<N>;
-        let linked = self.place(Linked { eval, node });
+    }
+
+    /// `E` is an entry of `N`.
+    fn linked<E: Entry<'t>, N: 't>(self, node: N) -> Link<'t> {
+        let header = Header {
+            eval: Cell::new(E::PLAIN),
+            line: Cell::new(0),
+            misses: Cell::new(0),
+        };
+        let linked = self.place(Linked { header, node });
+        self.1.set(Some((&linked.header, E::MARKED)));
         Link(NonNull::from_ref(linked).cast(), PhantomData)
+    }
+
+    /// Has the node that was made last tell a profiler its line. False if `link` is another.
+    pub fn mark(self, link: Link<'t>, line: u32) -> bool {
+        let is_it = |(header, _): &Unmarked| ptr::addr_eq(*header, link.0.as_ptr());
+        let Some((header, marked)) = self.1.take().filter(is_it) else {
+            return false;
+        };
+        header.line.set(line);
+        header.eval.set(marked);
+        true
     }
 }

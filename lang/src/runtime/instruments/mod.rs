@@ -57,8 +57,8 @@ impl Interp {
     fn call_instrumented(&mut self, native: &'static Native, arguments: &[Value]) -> Result<Value> {
         match &self.instrument {
             Some(Instrument::Profiler(profiler)) => {
-                let probe = profiler.probe_native(native, self.library());
-                probe.call(|| (native.call)(self, arguments))
+                let function = profiler.native(native, self.library());
+                (profiler.clone()).call(function, || (native.call)(self, arguments))
             }
             _ => steps::charging_native(native, arguments, self),
         }

@@ -1,212 +1,248 @@
-//! What a sampling profiler needs from a running script: its call stack and call counts.
+//! What a sampling profiler needs from a running script: its line, its call stack and call counts.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Instrument, Interp};
 use crate::diagnostic::Location;
 use crate::error::Result;
+use crate::heap::Observer;
 use crate::value::{Library, Native};
 
-/// The index that stands for whatever was running when the profile began.
+/// The function that stands for whatever was running when the profile began.
 pub const ROOT: u32 = 0;
+/// The line that stands for all that is outside the profiled code.
+pub const NO_LINE: u32 = 0;
 
-/// How many callers of a function are counted without a search.
-const RECENT_CALLERS: usize = 4;
+/// More calls than fit on the stack of a script.
+const MAX_DEPTH: usize = 1 << 17;
+/// How many pairs of caller and callee, and how many natives, are found without a search.
+const RECENT_CALLS: usize = 4096;
+const RECENT_NATIVES: usize = 256;
 
 /// How a profiler's caller takes part.
 pub struct Sampling {
-    /// A ticker sets this. The next call or return then samples the stack as it was at the tick.
-    pub tick: Arc<AtomicBool>,
+    /// A ticker adds the time that has passed. The next call or return charges it to the stack,
+    /// which has not changed since the tick.
+    pub owed: Arc<AtomicU64>,
     /// Is kept at the index of the running function, for an allocator to read.
     pub running: Arc<AtomicU32>,
     pub sampler: Sampler,
+    /// Is given each collection of cycles to run.
+    pub collector: Observer,
 }
 
-/// Is given the stack of function indexes, outermost first.
-pub type Sampler = Box<dyn FnMut(&[u32])>;
+/// Is given the stack of function indexes, outermost first, and the time owed to it.
+pub type Sampler = Box<dyn FnMut(&mut dyn Iterator<Item = u32>, u64)>;
 
-/// A function, a native, a file's top level or the cycle collector.
-#[derive(Clone, Debug)]
+/// What the indexes of a profile stand for, and its calls.
 pub struct Tracked {
+    /// Functions, natives, the top levels of files, and the cycle collector.
+    pub functions: Vec<TrackedFunction>,
+    /// A function and the number of a line in its source. [`NO_LINE`] comes first.
+    pub lines: Vec<(u32, usize)>,
+    pub calls: Calls,
+}
+
+/// How often each caller called each callee.
+pub type Calls = HashMap<(u32, u32), u64>;
+
+pub struct TrackedFunction {
     pub name: Rc<str>,
     /// None for what is not written in Kiwi.
     pub location: Option<Location>,
-    /// Each caller's index, and how often it called.
-    pub callers: Vec<(u32, u64)>,
-}
-
-/// The running functions.
-struct CallStack {
-    tick: Arc<AtomicBool>,
-    running: Arc<AtomicU32>,
-    /// All but the innermost, outermost first.
-    callers: RefCell<Vec<u32>>,
-    /// None once the profile has ended, for a tree that is still running.
-    sampler: RefCell<Option<Sampler>>,
 }
 
 /// A function's name and the address of its source, so that a rebuilt tree keeps its row.
 type Place = (Rc<str>, usize);
 
 pub(crate) struct Profiler {
-    stack: Rc<CallStack>,
-    functions: RefCell<Vec<(Tracked, Rc<Probe>)>>,
-    by_place: RefCell<HashMap<Place, Rc<Probe>>>,
-    by_native: RefCell<HashMap<usize, Rc<Probe>>>,
+    owed: Arc<AtomicU64>,
+    running: Arc<AtomicU32>,
+    line: Arc<AtomicU32>,
+    /// The first `depth` are the running functions but the innermost, outermost first.
+    callers: Box<[Cell<u32>; MAX_DEPTH]>,
+    depth: Cell<usize>,
+    /// None once the profile has ended, for a tree that is still running.
+    sampler: RefCell<Option<Sampler>>,
+    /// Each has a caller and a callee in one word, and a count that is not yet in `calls`.
+    recent_calls: Box<[(Cell<u64>, Cell<u64>); RECENT_CALLS]>,
+    calls: RefCell<Calls>,
+    /// Each has a native's address and its index.
+    recent_natives: Box<[Cell<(usize, u32)>; RECENT_NATIVES]>,
+    natives: RefCell<HashMap<usize, u32>>,
+    functions: RefCell<IndexMap<Place, Option<Location>>>,
+    lines: RefCell<IndexSet<(u32, usize)>>,
 }
 
-/// Reports the calls of one function.
-pub(crate) struct Probe {
-    stack: Rc<CallStack>,
-    index: u32,
-    recent: [(Cell<u32>, Cell<u64>); RECENT_CALLERS],
-    earlier: RefCell<HashMap<u32, u64>>,
+fn table<T: Default + Clone, const N: usize>() -> Box<[T; N]> {
+    let table = vec![T::default(); N].try_into();
+    table.unwrap_or_else(|_| unreachable!("it has that length"))
 }
 
 impl Interp {
-    /// Runs `work` while tracking calls, and gives the functions by index.
+    /// Holds the index of the line that is running, for another thread to read during a profile.
+    pub fn running_line(&self) -> Arc<AtomicU32> {
+        self.line.clone()
+    }
+
+    /// Runs `work` while tracking its lines and calls.
     pub fn profile<T>(
         &mut self,
         sampling: Sampling,
         work: impl FnOnce(&mut Interp) -> T,
-    ) -> Result<(T, Vec<Tracked>)> {
+    ) -> Result<(T, Tracked)> {
         let profiler = Rc::new(Profiler {
-            stack: Rc::new(CallStack {
-                tick: sampling.tick,
-                running: sampling.running,
-                callers: RefCell::default(),
-                sampler: RefCell::new(Some(sampling.sampler)),
-            }),
+            owed: sampling.owed,
+            running: sampling.running,
+            line: self.line.clone(),
+            callers: table(),
+            depth: Cell::new(0),
+            sampler: RefCell::new(Some(sampling.sampler)),
+            recent_calls: table(),
+            calls: RefCell::default(),
+            recent_natives: table(),
+            natives: RefCell::default(),
             functions: RefCell::default(),
-            by_place: RefCell::default(),
-            by_native: RefCell::default(),
+            lines: RefCell::default(),
         });
-        profiler.probe(&"<root>".into(), None);
+        profiler.line(profiler.function(&"<root>".into(), None), 0);
+        let collection = profiler.function(&"<cycle collection>".into(), None);
         let outcome = self.instrumented(Instrument::Profiler(profiler.clone()), |interp| {
-            let observer = profiler.clone();
+            let profiler = profiler.clone();
             interp.heap.observer = Some(Rc::new(move |collect| {
-                observer
-                    .probe(&"<cycle collection>".into(), None)
-                    .call(collect);
+                profiler.call(collection, || (sampling.collector)(collect));
             }));
             let outcome = work(interp);
             interp.heap.observer = None;
             outcome
-        });
-        profiler.stack.sampler.take();
-        let finish = |(function, probe): (Tracked, Rc<Probe>)| {
-            (0..RECENT_CALLERS).for_each(|slot| probe.replace_recent(slot, ROOT));
-            let callers = probe.earlier.take().into_iter().collect();
-            Tracked {
-                callers,
-                ..function
-            }
+        })?;
+        profiler.sample_if_due();
+        profiler.sampler.take();
+        let functions = profiler.functions.take().into_iter();
+        let functions = functions.map(|((name, _), location)| TrackedFunction { name, location });
+        let tracked = Tracked {
+            functions: functions.collect(),
+            lines: profiler.lines.take().into_iter().collect(),
+            calls: profiler.take_calls(),
         };
-        let functions = profiler.functions.take().into_iter().map(finish);
-        Ok((outcome?, functions.collect()))
+        Ok((outcome, tracked))
+    }
+
+    /// Runs `work` without a profile counting its calls.
+    pub fn uncounted<T>(&mut self, work: impl FnOnce(&mut Interp) -> T) -> T {
+        let Some(Instrument::Profiler(profiler)) = self.instrument.clone() else {
+            return work(self);
+        };
+        let calls = profiler.take_calls();
+        let outcome = work(self);
+        profiler.take_calls();
+        profiler.calls.replace(calls);
+        outcome
     }
 }
 
 impl Profiler {
-    pub fn probe(&self, name: &Rc<str>, location: Option<Location>) -> Rc<Probe> {
+    /// The index of a function.
+    pub fn function(&self, name: &Rc<str>, location: Option<Location>) -> u32 {
         let address = |at: &Location| at.source.text.as_ptr().addr() + at.span.start as usize;
         let place = (name.clone(), location.as_ref().map_or(0, address));
-        let mut by_place = self.by_place.borrow_mut();
-        let probe = by_place.entry(place).or_insert_with(|| {
-            let mut functions = self.functions.borrow_mut();
-            let probe = Rc::new(Probe {
-                stack: self.stack.clone(),
-                index: functions.len() as u32,
-                recent: Default::default(),
-                earlier: RefCell::default(),
-            });
-            let (name, callers) = (name.clone(), Vec::new());
-            functions.push((
-                Tracked {
-                    name,
-                    location,
-                    callers,
-                },
-                probe.clone(),
-            ));
-            probe
-        });
-        probe.clone()
+        self.functions.borrow_mut().insert_full(place, location).0 as u32
+    }
+
+    /// The index of a function's line.
+    pub fn line(&self, function: u32, number: usize) -> u32 {
+        let mut lines = self.lines.borrow_mut();
+        lines.insert_full((function, number)).0 as u32
     }
 
     #[inline]
-    pub(super) fn probe_native(&self, native: &'static Native, library: &Library) -> Rc<Probe> {
+    pub(super) fn native(&self, native: &'static Native, library: &Library) -> u32 {
         let address = std::ptr::from_ref(native).addr();
-        let known = self.by_native.borrow().get(&address).cloned();
-        known.unwrap_or_else(|| {
-            let probe = self.probe(&library.full_name(native).into(), None);
-            self.by_native.borrow_mut().insert(address, probe.clone());
-            probe
-        })
+        let recent = &self.recent_natives[address / align_of::<Native>() % RECENT_NATIVES];
+        if recent.get().0 != address {
+            recent.set((address, self.find_native(native, library)));
+        }
+        recent.get().1
     }
-}
 
-impl CallStack {
-    #[inline]
+    #[cold]
+    fn find_native(&self, native: &'static Native, library: &Library) -> u32 {
+        let mut natives = self.natives.borrow_mut();
+        let entry = natives.entry(std::ptr::from_ref(native).addr());
+        *entry.or_insert_with(|| self.function(&library.full_name(native).into(), None))
+    }
+
+    /// Counts a call of a function, then runs `work` as it.
+    #[inline(always)]
+    pub fn call<T>(&self, function: u32, work: impl FnOnce() -> T) -> T {
+        let caller = self.running.load(Relaxed);
+        let pair = u64::from(caller) << 32 | u64::from(function);
+        let place = (caller as usize * 65 + function as usize) % RECENT_CALLS;
+        let (recent, count) = &self.recent_calls[place];
+        if recent.get() != pair {
+            self.add_calls(recent.replace(pair), count.take());
+        }
+        count.update(|count| count + 1);
+        self.resume(function, work)
+    }
+
+    /// Runs `work` as a function, in a call that was counted before.
+    #[inline(always)]
+    pub fn resume<T>(&self, function: u32, work: impl FnOnce() -> T) -> T {
+        self.sample_if_due();
+        let (caller, line) = (self.running.load(Relaxed), self.line.load(Relaxed));
+        let depth = self.depth.get();
+        self.callers[depth % MAX_DEPTH].set(caller);
+        self.depth.set(depth + 1);
+        self.running.store(function, Relaxed);
+        let result = work();
+        self.sample_if_due();
+        self.depth.set(depth);
+        self.running.store(caller, Relaxed);
+        self.line.store(line, Relaxed);
+        result
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add_calls(&self, pair: u64, count: u64) {
+        if count > 0 {
+            let pair = ((pair >> 32) as u32, pair as u32);
+            *self.calls.borrow_mut().entry(pair).or_default() += count;
+        }
+    }
+
+    fn take_calls(&self) -> Calls {
+        for (pair, count) in self.recent_calls.iter().filter(|it| it.1.get() > 0) {
+            self.add_calls(pair.get(), count.take());
+        }
+        self.calls.take()
+    }
+
+    #[inline(always)]
     fn sample_if_due(&self) {
-        if self.tick.load(Relaxed) {
+        if self.owed.load(Relaxed) != 0 {
             self.sample();
         }
     }
 
+    /// The time that this takes belongs to no line and no stack.
     #[cold]
     #[inline(never)]
     fn sample(&self) {
+        let line = self.line.swap(NO_LINE, Relaxed);
         if let Some(sampler) = &mut *self.sampler.borrow_mut() {
-            let mut stack = self.callers.borrow_mut();
-            stack.push(self.running.load(Relaxed));
-            sampler(&stack);
-            stack.pop();
+            let callers = self.callers.iter().take(self.depth.get()).map(Cell::get);
+            let mut stack = callers.chain([self.running.load(Relaxed)]);
+            sampler(&mut stack, self.owed.load(Relaxed));
         }
-        self.tick.store(false, Relaxed);
-    }
-}
-
-impl Probe {
-    #[cold]
-    #[inline(never)]
-    fn replace_recent(&self, slot: usize, new_caller: u32) {
-        let (caller, count) = &self.recent[slot];
-        if count.get() > 0 {
-            *self.earlier.borrow_mut().entry(caller.get()).or_default() += count.take();
-        }
-        caller.set(new_caller);
-    }
-
-    /// Counts a call of this function, then runs `work` as it.
-    #[inline(always)]
-    pub fn call<T>(&self, work: impl FnOnce() -> T) -> T {
-        let caller = self.stack.running.load(Relaxed);
-        let slot = caller as usize % RECENT_CALLERS;
-        if self.recent[slot].0.get() != caller {
-            self.replace_recent(slot, caller);
-        }
-        self.recent[slot].1.update(|count| count + 1);
-        self.resume(work)
-    }
-
-    /// Runs `work` as this function, in a call that was counted before.
-    #[inline(always)]
-    pub fn resume<T>(&self, work: impl FnOnce() -> T) -> T {
-        let stack = &*self.stack;
-        stack.sample_if_due();
-        let caller = stack.running.load(Relaxed);
-        stack.callers.borrow_mut().push(caller);
-        stack.running.store(self.index, Relaxed);
-        let result = work();
-        stack.sample_if_due();
-        stack.callers.borrow_mut().pop();
-        stack.running.store(caller, Relaxed);
-        result
+        self.owed.store(0, Relaxed);
+        self.line.store(line, Relaxed);
     }
 }

@@ -125,7 +125,7 @@ impl Map {
     }
 
     /// Stores the value itself, not a copy. Gives the value it replaces.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&self, heap: &mut Heap, key: Value, value: Value) -> Result<Option<Value>> {
         heap.write_barrier(self, &key);
         heap.write_barrier(self, &value);

@@ -19,17 +19,19 @@ pub trait Runner {
     fn run_all(&self, interp: &mut Interp, stages: &[String]) -> Result<Vec<CaseResult>>;
 
     /// `name` has been registered at `place`, and perhaps `replaces` an entry of the registry.
-    fn registered(&self, name: &str, place: Option<Location>, replaces: bool);
+    fn registered(&self, _name: &str, _place: Option<Location>, _replaces: bool) {}
 
     /// The script times something by itself with `function`, which the runner cannot judge.
-    fn bypassed(&self, function: &str, place: Option<Location>);
+    fn bypassed(&self, _function: &str, _place: Option<Location>) {}
 
     /// The script is about to build or run other programs, whose use of files cannot be watched.
-    fn before_programs(&self);
+    fn before_programs(&self) {}
 
     /// Whether an earlier load has made the build of this name, and that this one has.
-    fn has_built(&self, name: &str) -> bool;
-    fn built(&self, name: &str);
+    fn has_built(&self, _name: &str) -> bool {
+        false
+    }
+    fn built(&self, _name: &str) {}
 }
 
 #[derive(Default)]

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use kiwi_harness::measure::{Batch, Meter};
+use kiwi_harness::profile::Profile;
 use kiwi_harness::record::CaseResult;
 use kiwi_harness::steps::Steps;
 use kiwi_lang::runtime::Clock;
@@ -15,6 +16,7 @@ use tempfile::TempDir;
 
 use super::case::Case;
 use super::command::{self, Command};
+use super::profiling::profile_rounds;
 use super::steps;
 use super::watch::Watch;
 use crate::packages::math::random::generator;
@@ -205,6 +207,36 @@ impl Subject {
         })
     }
 
+    /// Profiles calls of the body, without its hooks and inputs. The inner result tells how they ended.
+    pub fn profile(&mut self, interp: &mut Interp) -> Result<(Result<()>, Profile)> {
+        if self.command.is_some() {
+            let message = "this case runs another program, and only Kiwi code can be profiled";
+            return Err(Error::new(Kind::InvalidOperation, message));
+        }
+        self.staged(interp, |subject, interp| {
+            let Case { name, body, .. } = &subject.case;
+            let mut calling = Calling {
+                caller: Caller::new(body),
+                watchful: true,
+                awaited: false,
+                last: Value::NULL,
+            };
+            profile_rounds(interp, name, |interp, aside, calls| {
+                if !subject.has_input() {
+                    return subject.call_without_input(interp, &mut calling, calls);
+                }
+                let inputs: Vec<Value> = aside.run(interp, |interp| {
+                    let inputs =
+                        (0..calls).map(|_| Ok(subject.next_argument(interp)?.unwrap_or_default()));
+                    inputs.collect::<Result<_>>()
+                })?;
+                let outcome = calling.repeat(interp, calls, |call| [inputs[call as usize].clone()]);
+                aside.run(interp, |_| drop(inputs));
+                outcome
+            })
+        })
+    }
+
     pub fn run(&mut self, interp: &mut Interp, batch: Batch, meter: &mut Meter) -> Result<()> {
         if let Some(command) = self.command.clone() {
             return self.drawn(interp, batch.draw, |subject, interp| {
@@ -266,6 +298,21 @@ impl Subject {
         self.case.options.input.is_some()
     }
 
+    fn call_without_input(
+        &self,
+        interp: &mut Interp,
+        calling: &mut Calling,
+        calls: u64,
+    ) -> Result<()> {
+        match &self.case.argument {
+            Some(value) => calling.repeat(interp, calls, |_| [value.clone()]),
+            None if self.takes_index => {
+                calling.repeat(interp, calls, |call| [(call as i64 + 1).into()])
+            }
+            None => calling.repeat(interp, calls, |_| []),
+        }
+    }
+
     fn call_repeatedly(
         &self,
         interp: &mut Interp,
@@ -275,13 +322,7 @@ impl Subject {
         make_input: &dyn Fn(&mut Interp) -> Result<Value>,
     ) -> Result<()> {
         if !self.has_input() {
-            return meter.time(|| match &self.case.argument {
-                Some(value) => calling.repeat(interp, calls, |_| [value.clone()]),
-                None if self.takes_index => {
-                    calling.repeat(interp, calls, |call| [(call as i64 + 1).into()])
-                }
-                None => calling.repeat(interp, calls, |_| []),
-            });
+            return meter.time(|| self.call_without_input(interp, calling, calls));
         }
         let mut left = calls;
         while left > 0 {

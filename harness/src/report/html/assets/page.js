@@ -1,10 +1,40 @@
-// What both pages share: finding elements, and sortable tables.
-/* exported byId, onSearch */
+// What both pages share: finding elements, state in the address, and sortable tables.
+/* exported byId, onSearch, navigate, onNavigation */
 "use strict";
 
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** The page's state stands after the `#` of its address, so that Back and reloading keep it. */
+function currentState() {
+  return new URLSearchParams(location.hash.slice(1));
+}
+
+/**
+ * Calls `show` with the state, now and whenever it changes.
+ * @param {(state: URLSearchParams) => void} show
+ */
+function onNavigation(show) {
+  window.addEventListener("popstate", () => show(currentState()));
+  show(currentState());
+}
+
+/**
+ * Changes the state. An empty value removes its key.
+ * @param {Record<string, string>} changes
+ * @param {{replace?: boolean}} options with `replace`, Back does not stop at the old state
+ */
+function navigate(changes, { replace = false } = {}) {
+  const state = currentState();
+  for (const [key, value] of Object.entries(changes)) {
+    if (value) state.set(key, value);
+    else state.delete(key);
+  }
+  if (String(state) === String(currentState())) return;
+  history[replace ? "replaceState" : "pushState"](null, "", `#${state}`);
+  window.dispatchEvent(new PopStateEvent("popstate"));
 }
 
 /**
