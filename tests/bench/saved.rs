@@ -142,3 +142,10 @@ fn a_report_takes_a_unit_and_a_destination() {
     report("--output run.csv");
     assert_eq!(project.read("run.csv"), format!("\u{feff}{csv}"));
 }
+
+#[test]
+fn described_timings_are_not_shown_as_this_machines() {
+    let ran = run_script("print bench::report(bench::describe([1, 2, 3]), \"html\")");
+    let page = ran.prints("Timings from a script").out;
+    assert!(!page.contains("Processor") && !page.contains("data-seconds"));
+}

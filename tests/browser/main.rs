@@ -83,7 +83,8 @@ fn a_report_of_500_cases_sorts_filters_and_unfolds() {
         let times: Vec<f64> = (0..200).map(|n| f64::from(500 + case + n % 13)).collect();
         Timings::from_list(&name, &times)
     });
-    let run = Run::new(compare_timings(&timings.collect::<Vec<_>>(), None));
+    let mut run = Run::new(compare_timings(&timings.collect::<Vec<_>>(), None));
+    run.sources = vec!["timings.csv".into()];
     visit(
         &render(&run, Format::Html, Colour::Plain),
         include_str!("report.js"),

@@ -3,7 +3,7 @@
 use crate::histogram::Histogram;
 use crate::read::{Case, Measured};
 use crate::record::{CaseResult, Flag, Status};
-use crate::stats::{self, Distribution, Interval, Summary, Z_95, finite};
+use crate::stats::{self, Distribution, Interval, Shape, Summary, Z_95, finite};
 
 /// Neighbouring samples are merged to keep a result to this many.
 const MAX_SAMPLES: usize = 2_000;
@@ -131,6 +131,7 @@ fn figures(summary: &Summary, spread: &Distribution, block_error: f64, batch: u6
         kurtosis: spread.kurtosis(),
         ops_per_sec: finite(1e3 / summary.mean).filter(|rate| *rate > 0.0),
         batch: Some(batch),
+        distribution: Shape::thinned(spread),
         ..CaseResult::default()
     }
 }

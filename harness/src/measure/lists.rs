@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::describe::FEW_SAMPLES;
 use super::verdict::{SAME_TOTAL, SAME_TYPICAL};
 use super::{Timings, gate};
-use crate::record::{CaseResult, Comparison, Status, Verdict};
+use crate::record::{CaseResult, Comparison, Spread, Status, Verdict};
 use crate::stats::{Interval, TwoSample, Z_95, finite, student_t};
 
 /// A test must be this sure of a change.
@@ -37,6 +37,7 @@ pub fn compare_by_name(
             None => Comparison::bare(Verdict::Added),
             Some(old) if old.is_measured() => Comparison {
                 before: old.result.typical(),
+                times_before: Spread::of(&old.result),
                 ..judge(old, case, limit)
             },
             Some(old) => Comparison::explained(

@@ -1,6 +1,6 @@
 //! The witness that has no noise: how the counted work of two sides differs.
 
-use crate::record::{CaseResult, Comparison, Metric, Unit, Verdict};
+use crate::record::{CaseResult, Comparison, Metric, Spread, Unit, Verdict};
 use crate::stats::finite;
 
 /// Counts that differ by less than this share are equal but for rounding.
@@ -110,6 +110,7 @@ impl<'r> Work<'r> {
             .extend(own_limit.map(|limit| format!("its own limit is {limit:.1}%")));
         Comparison {
             before: metric.of(self.sides[0]),
+            times_before: Spread::of(self.sides[0]),
             steps_before: self.sides[0].steps,
             steps_ratio: self.steps_ratio(),
             unit: self.unit,

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Comparison, Verdict};
-use crate::stats::{GrowthFit, Interval, fit_growth};
+use super::{Comparison, Metric, Verdict};
+use crate::stats::{CurveTerm, Interval, Shape, fit_growth};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
@@ -62,6 +62,9 @@ pub struct CaseResult {
     pub series: Option<String>,
     #[serde(serialize_with = "integer_if_whole")]
     pub size: Option<f64>,
+    /// The shape of all the batches' times, which merging `samples` can hide.
+    #[serde(default, skip_serializing_if = "Shape::is_empty")]
+    pub distribution: Shape,
     /// Its own limit under a gate, as a fraction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fail_above: Option<f64>,
@@ -121,6 +124,27 @@ impl CaseResult {
             .is_some_and(|comparison| comparison.regression == Some(true))
     }
 
+    /// The saved distribution, or else that of the samples.
+    pub fn shape(&self) -> Shape {
+        match self.distribution.is_empty() {
+            true => Shape::exact(&self.samples),
+            false => self.distribution.clone(),
+        }
+    }
+
+    /// Whether it describes timings that this engine did not take.
+    pub fn is_from_elsewhere(&self) -> bool {
+        self.cpu.or(self.overhead).is_none() && !self.samples.is_empty()
+    }
+
+    /// Its size, with the cost that growth in `metric` is fitted to.
+    pub fn growth_point(&self, metric: Metric) -> Option<(f64, f64)> {
+        let is_usable = metric == Metric::Steps || !self.has(Flag::AtFloor);
+        self.size
+            .zip(metric.of(self))
+            .filter(|_| is_usable && self.median.is_some())
+    }
+
     /// The number of batches, before neighbours were merged.
     pub fn sample_count(&self) -> u64 {
         self.iterations / self.batch.unwrap_or(1).max(1)
@@ -171,6 +195,12 @@ pub struct Growth {
     /// What stands inside `O(…)`.
     pub model: String,
     pub r2: Option<f64>,
+    /// What was fitted: steps or time.
+    #[serde(default)]
+    pub metric: Metric,
+    /// The terms whose sum is the fitted cost.
+    #[serde(default)]
+    pub curve: Vec<CurveTerm>,
 }
 
 /// The case's time in units of a fixed loop that ran beside it, which cancels the machine's speed.
@@ -182,33 +212,24 @@ pub struct Reference {
     pub drift: f64,
 }
 
-/// How one series grows with its size.
-pub struct GrowthCurve {
-    /// Each size with its steps, or else with its time.
-    pub points: Vec<(f64, f64)>,
-    pub is_by_steps: bool,
-    pub fit: GrowthFit,
-}
-
-impl GrowthCurve {
+impl Growth {
     /// Steps have no noise, so they are used unless they are not exact or miss time spent waiting.
     pub fn of<'r>(series: impl Iterator<Item = &'r CaseResult>) -> Option<Self> {
         let measured: Vec<_> = series.filter(|case| case.median.is_some()).collect();
         let is_by_steps = measured.iter().all(|case| case.exact_steps().is_some())
             && !measured.iter().all(|case| case.has(Flag::Blocking));
-        let cost = |case: &CaseResult| match is_by_steps {
-            true => case.steps.map(|steps| steps as f64),
-            false => case.median.filter(|_| !case.has(Flag::AtFloor)),
+        let metric = if is_by_steps {
+            Metric::Steps
+        } else {
+            Metric::Time
         };
-        let points: Vec<_> = measured
-            .iter()
-            .filter_map(|case| case.size.zip(cost(case)))
-            .collect();
-        let fit = fit_growth(&points, is_by_steps)?;
+        let points = measured.iter().filter_map(|case| case.growth_point(metric));
+        let fit = fit_growth(&points.collect::<Vec<_>>(), is_by_steps)?;
         Some(Self {
-            points,
-            is_by_steps,
-            fit,
+            model: fit.model(),
+            r2: fit.r2,
+            metric,
+            curve: fit.curve(),
         })
     }
 }
@@ -223,10 +244,7 @@ pub fn add_growth(results: &mut [CaseResult]) {
             .push(result);
     }
     for series in members.into_values() {
-        let growth = GrowthCurve::of(series.iter().map(|case| &**case)).map(|curve| Growth {
-            model: curve.fit.model(),
-            r2: curve.fit.r2,
-        });
+        let growth = Growth::of(series.iter().map(|case| &**case));
         series
             .into_iter()
             .for_each(|result| result.growth = growth.clone());

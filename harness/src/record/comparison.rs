@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::stats::{Interval, TwoSample};
+use super::CaseResult;
+use crate::stats::{Interval, Shape, TwoSample};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -46,6 +47,9 @@ pub struct Comparison {
     pub before: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps_before: Option<u64>,
+    /// The old side's times, where it is not among the results.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub times_before: Option<Spread>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps_ratio: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,6 +70,26 @@ pub struct Comparison {
     pub regression: Option<bool>,
     #[serde(flatten)]
     pub tests: Option<TwoSample>,
+}
+
+/// How one side's times are spread.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spread {
+    pub median: f64,
+    pub mean: f64,
+    pub p99: f64,
+    pub distribution: Shape,
+}
+
+impl Spread {
+    pub fn of(result: &CaseResult) -> Option<Self> {
+        Some(Self {
+            median: result.median?,
+            mean: result.mean?,
+            p99: result.p99?,
+            distribution: Some(result.shape()).filter(|shape| !shape.is_empty())?,
+        })
+    }
 }
 
 /// A line, with the steps of all that it answers for.
@@ -100,6 +124,7 @@ impl Comparison {
             total_ratio: None,
             before: None,
             steps_before: None,
+            times_before: None,
             steps_ratio: None,
             unit: None,
             loads: None,

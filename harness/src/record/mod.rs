@@ -11,8 +11,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use case::{CaseResult, Flag, Growth, GrowthCurve, Reference, Status, add_growth};
-pub use comparison::{CallPath, Cause, Comparison, Unit, Verdict};
+pub use case::{CaseResult, Flag, Growth, Reference, Status, add_growth};
+pub use comparison::{CallPath, Cause, Comparison, Spread, Unit, Verdict};
 pub use digest::Digest;
 pub use environment::Environment;
 pub use history::{Commit, CommitChange, History, Timeline};

@@ -1,5 +1,7 @@
 //! The columns and cells of a table of results, as the text, Markdown and HTML reports share them.
 
+use std::cmp::Ordering;
+
 use super::units::{self, Units};
 use crate::record::{CaseResult, Cause, Flag, Metric, Status, Verdict};
 use crate::stats::finite;
@@ -247,18 +249,23 @@ pub(super) fn concern(result: &CaseResult) -> Concern {
     }
 }
 
-/// The regressions, the largest first, and then the failures.
+/// Puts regressions first, from the largest, and then failures. All other cases are equal.
+pub(super) fn alarms_first(a: &CaseResult, b: &CaseResult) -> Ordering {
+    let rank = |result| concern(result).min(Concern::Other);
+    let rise = |result: &CaseResult| match result.is_regression() {
+        true => judged(result).and_then(|it| it.ratio).unwrap_or(f64::MAX),
+        false => 0.0,
+    };
+    rank(a).cmp(&rank(b)).then(rise(b).total_cmp(&rise(a)))
+}
+
+/// The regressions and failures.
 pub(super) fn alarms(results: &[CaseResult]) -> Vec<&CaseResult> {
-    let ratio = |result| judged(result).and_then(|it| it.ratio).unwrap_or(f64::MAX);
     let mut alarms: Vec<_> = results
         .iter()
         .filter(|result| concern(result) < Concern::Other)
         .collect();
-    alarms.sort_by(|a, b| {
-        concern(a)
-            .cmp(&concern(b))
-            .then(ratio(b).total_cmp(&ratio(a)))
-    });
+    alarms.sort_by(|a, b| alarms_first(a, b));
     alarms
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::cells::is_compared;
 use super::units::{self, human, plural};
 use crate::record::{CaseResult, Cause, Flag, Run, Status, Verdict};
-use crate::stats::{finite, median};
+use crate::stats::{Bins, finite, median};
 
 /// The build and the machine, in one line.
 pub(super) fn heading(run: &Run) -> String {
@@ -116,6 +116,19 @@ pub(super) fn cause(cause: &Cause) -> [String; 2] {
         format!("{location} in {function}, {before} → {after} steps"),
         shortened(source, LONGEST),
     ]
+}
+
+/// `2 outliers above, up to 5.00 s`, for each end that has any.
+pub(super) fn outliers(bins: &Bins) -> impl Iterator<Item = String> {
+    let ends = [(bins.below, "below, down"), (bins.above, "above, up")];
+    ends.into_iter().filter_map(|(outliers, side)| {
+        let (count, farthest) = (outliers?.count, outliers?.farthest);
+        Some(format!(
+            "{} {side} to {}",
+            plural(count, "outlier"),
+            human(farthest)
+        ))
+    })
 }
 
 pub(super) fn shortened(text: &str, letters: usize) -> String {

@@ -22,13 +22,20 @@ pub(super) fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }
 
-/// Breaks `text` at spaces into lines of at most `width` columns. A longer word stays whole.
+/// Breaks `text` into lines of at most `width` columns, between clauses where it can. A longer
+/// word stays whole.
 pub(super) fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let words: Vec<&str> = text.split(' ').collect();
+    let clauses = words.split_inclusive(|word| word.ends_with([',', ';', '·']));
+    let pieces = clauses.flat_map(|clause| match clause.join(" ") {
+        whole if whole.width() <= width / 2 => vec![whole],
+        _ => clause.iter().map(ToString::to_string).collect(),
+    });
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
+    for piece in pieces {
         match lines.last_mut() {
-            Some(line) if line.width() + 1 + word.width() <= width => line.extend([" ", word]),
-            _ => lines.push(word.into()),
+            Some(line) if line.width() + 1 + piece.width() <= width => line.extend([" ", &piece]),
+            _ => lines.push(piece),
         }
     }
     lines

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::*;
-use crate::measure::{Timings, compare_timings};
+use crate::measure::{Timings, compare_by_name, compare_timings};
 use crate::record::{CaseResult, Comparison, Flag, Status, Verdict};
 
 const SAMPLE: &str = include_str!("../record/sample.json");
@@ -201,4 +201,57 @@ fn markdown_folds_unchanged_rows_and_fits_a_comment() {
     let left_out = 3_000 - folded.matches("| steady").count();
     assert!(text.contains(&format!("comment: {left_out} unchanged cases.")));
     assert!(!plain(&crowded(3), Format::Md).contains("Left out"));
+}
+
+#[test]
+fn the_page_draws_both_sides_and_names_their_outliers() {
+    let side = |time: f64| {
+        let mut times: Vec<f64> = (0..4_000)
+            .map(|index| time + f64::from(index % 7) / 10.0)
+            .collect();
+        times.push(time * 500.0);
+        [Timings::from_list("load", &times).unwrap()]
+    };
+    let (results, _) = compare_by_name(&side(10.0), &side(12.0), Some(0.05));
+    let saved = plain(&run_of(results), Format::Json);
+    let page = plain(&Run::from_json(&saved).unwrap(), Format::Html);
+    for text in [
+        "<b>before</b>: 4001 samples",
+        "1 outlier above, up to 5.00 s",
+        "1 outlier above, up to 6.00 s",
+        "<li><a href=\"#case=load\">",
+    ] {
+        assert!(page.contains(text), "no {text}");
+    }
+}
+
+#[test]
+fn a_series_with_a_gap_gets_its_saved_curve() {
+    let sized = |size: u64| CaseResult {
+        series: Some("pairs".into()),
+        size: Some(size as f64),
+        steps: Some(size * size),
+        ..named(&[&format!("pairs/{size}")]).results.remove(0)
+    };
+    let mut results = Vec::from([100, 200, 400, 800].map(sized));
+    results.insert(
+        2,
+        CaseResult::unmeasured("pairs/300", Status::Failed, "no".into()),
+    );
+    crate::record::add_growth(&mut results);
+    let curve = &results[0].growth.as_ref().unwrap().curve;
+    assert!((curve.iter().map(|term| term.at(300.0)).sum::<f64>() - 9e4).abs() < 1.0);
+    let page = plain(&run_of(results), Format::Html);
+    assert_eq!(page.matches("<figcaption>pairs: O(n²)").count(), 1);
+    assert_eq!(page.matches("(log scale)").count(), 2);
+}
+
+#[test]
+fn a_rise_from_nothing_is_charted() {
+    let mut run = named(&["grew"]);
+    run.results[0].comparison = Some(Comparison {
+        before: Some(0.0),
+        ..Comparison::bare(Verdict::Slower)
+    });
+    assert!(plain(&run, Format::Html).contains("<span class=\"figure\">from 0"));
 }

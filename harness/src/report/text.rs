@@ -8,7 +8,7 @@ use super::table::{Cell, Table, printable, wrapped};
 use super::units::{self, Units, human, plural};
 use super::{Colour, sentences};
 use crate::record::{CaseResult, Cause, Flag, Metric, Run, Status, Verdict};
-use crate::stats::Bins;
+use crate::stats::{Bins, Shape};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -81,37 +81,38 @@ pub(super) fn report(run: &Run, units: Units, colour: Colour) -> String {
     )
 }
 
-/// Drops the least useful columns until the table fits.
+/// Takes in the spare columns that fit, the most useful first.
 fn fitted_table(results: &[CaseResult], units: Units) -> Table {
-    let mut columns = cells::columns(results, units);
-    let spare = cells::spare(&columns);
-    let width = |columns: &[&Column], longest_name| {
+    let all = cells::columns(results, units);
+    let without = |left_out: &[&str]| -> Vec<&Column> {
+        let kept = all
+            .iter()
+            .filter(|column| !left_out.contains(&column.title));
+        kept.copied().collect()
+    };
+    let width = |left_out: &[&str], name| {
         table(
             results,
-            columns,
+            &without(left_out),
             units,
-            Room {
-                name: longest_name,
-                remarks: 0,
-            },
+            Room { name, remarks: 0 },
         )
         .width()
     };
+    let mut left_out = cells::spare(&all);
     // Names that leave no room even for the main figures get lines of their own.
-    let mut main = columns.clone();
-    main.retain(|column| !spare.contains(&column.title));
-    let name = if width(&main, usize::MAX) <= WIDTH {
-        usize::MAX
-    } else {
-        WIDTH / 4
+    let name = match width(&left_out, usize::MAX) <= WIDTH {
+        true => usize::MAX,
+        false => WIDTH / 4,
     };
-    for title in spare {
-        if width(&columns, name) > WIDTH {
-            columns.retain(|column| column.title != title);
+    for index in (0..left_out.len()).rev() {
+        let title = left_out.remove(index);
+        if width(&left_out, name) > WIDTH {
+            left_out.insert(index, title);
         }
     }
-    let remarks = WIDTH.saturating_sub(width(&columns, name) + 2);
-    table(results, &columns, units, Room { name, remarks })
+    let remarks = WIDTH.saturating_sub(width(&left_out, name) + 2);
+    table(results, &without(&left_out), units, Room { name, remarks })
 }
 
 /// The widest name and remarks that stay in the line of their figures.
@@ -153,7 +154,7 @@ fn table(results: &[CaseResult], columns: &[&Column], units: Units, room: Room) 
         );
         row.push(match compared {
             true => Cell::styled(&outcome, style(tone)),
-            false => sparkline(&result.samples).into(),
+            false => sparkline(&result.shape()).into(),
         });
         let beside = match remarks.width() <= room.remarks {
             true => std::mem::take(&mut remarks),
@@ -187,14 +188,14 @@ pub(super) fn push_causes(table: &mut Table, causes: &[Cause]) {
     }
 }
 
-fn sparkline(samples: &[f64]) -> String {
+fn sparkline(shape: &Shape) -> String {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let Some(bins) = Bins::of(samples, 8) else {
+    let Some(bins) = Bins::of(shape, 8) else {
         return String::new();
     };
     bins.counts
         .iter()
-        .map(|count| BARS[(count * 7).div_ceil(bins.tallest())])
+        .map(|&count| BARS[bins.height(count, 7)])
         .collect()
 }
 
@@ -339,10 +340,10 @@ pub fn describe_text(result: &CaseResult, timings: &[f64], colour: Colour) -> St
         let interval = interval.map(|ends| format!("  (95% CI {})", units::time_range(ends)));
         text += &format!("  {label:<8}{time:>8}{}\n", interval.unwrap_or_default());
     }
-    if let Some(bins) = Bins::of(timings, timings.len().isqrt().clamp(4, 16)) {
+    if let Some(bins) = Bins::of(&Shape::exact(timings), timings.len().isqrt().clamp(4, 16)) {
         let mut table = Table::new([">from", ">count", ""]);
         for (index, &count) in bins.counts.iter().enumerate() {
-            let bar = "█".repeat((count * BAR_WIDTH).div_ceil(bins.tallest()));
+            let bar = "█".repeat(bins.height(count, BAR_WIDTH));
             let bar = Cell::styled(&bar, AnsiColor::Green.on_default());
             table.push(vec![
                 human(bins.edge(index)).into(),
@@ -351,6 +352,7 @@ pub fn describe_text(result: &CaseResult, timings: &[f64], colour: Colour) -> St
             ]);
         }
         text += &format!("\n{}", table.render(colour));
+        text.extend(sentences::outliers(&bins).map(|outliers| format!("  and {outliers}\n")));
     }
     text
 }

@@ -1,5 +1,7 @@
 //! Finds the complexity class that explains how a cost grows at the largest sizes.
 
+use serde::{Deserialize, Serialize};
+
 use super::{finite, sum};
 
 /// Fewer distinct sizes fit almost any curve.
@@ -62,6 +64,22 @@ impl Term {
     }
 }
 
+/// A term of a fitted curve as it is saved: `factor × n^power × log2(n)^log_power × e^(rate × n)`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CurveTerm {
+    pub factor: f64,
+    pub power: f64,
+    pub log_power: i32,
+    pub rate: f64,
+}
+
+impl CurveTerm {
+    pub fn at(&self, size: f64) -> f64 {
+        let logarithm = Term::Logarithm.at(size).powi(self.log_power);
+        self.factor * size.powf(self.power) * logarithm * (self.rate * size).exp()
+    }
+}
+
 /// A sum of terms, each with its factor. The last one leads.
 #[derive(Clone, Debug)]
 pub struct GrowthFit {
@@ -73,7 +91,25 @@ pub struct GrowthFit {
 }
 
 impl GrowthFit {
-    pub fn cost_at(&self, size: f64) -> f64 {
+    pub fn curve(&self) -> Vec<CurveTerm> {
+        let saved = |&(term, factor): &(Term, f64)| {
+            let (power, log_power, rate) = match term {
+                Term::Logarithm => (0.0, 1, 0.0),
+                Term::Power(power) => (power, 0, 0.0),
+                Term::Linearithmic => (1.0, 1, 0.0),
+                Term::Exponential(rate) => (0.0, 0, rate),
+            };
+            CurveTerm {
+                factor,
+                power,
+                log_power,
+                rate,
+            }
+        };
+        self.terms.iter().map(saved).collect()
+    }
+
+    fn cost_at(&self, size: f64) -> f64 {
         sum(self
             .terms
             .iter()

@@ -8,8 +8,8 @@ mod scipy_tests;
 mod summary;
 mod two_sample;
 
-pub use bins::Bins;
-pub use growth::{GrowthFit, fit_growth};
+pub use bins::{Bins, Shape};
+pub use growth::{CurveTerm, GrowthFit, fit_growth};
 pub use intervals::{
     Estimate, Interval, Z_95, block_error, blocks, median_interval, quantile_ranks, student_t,
     trimmed_mean,

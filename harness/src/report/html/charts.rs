@@ -1,13 +1,12 @@
-//! The report's charts: distributions, samples over time, growth, and changes against the gate.
+//! The report's charts: distributions, samples over time, and growth.
 
 use maud::{Markup, html};
 
-use super::plot::{Axis, Plot};
-use super::run::tone_class;
-use crate::record::{CaseResult, GrowthCurve, Run};
-use crate::report::cells;
-use crate::report::units::{self, human};
-use crate::stats::Bins;
+use super::plot::{Axis, Plot, Quantity, extent};
+use crate::record::{CaseResult, Growth, Metric, Spread};
+use crate::report::sentences;
+use crate::report::units::{self, human, plural};
+use crate::stats::{Bins, Interval, Shape};
 
 /// More dots than this in one chart only slow the page down.
 const MAX_DOTS: usize = 400;
@@ -20,48 +19,102 @@ pub(super) fn whole(value: f64) -> String {
     }
 }
 
-pub(super) fn distribution(result: &CaseResult) -> Option<Markup> {
-    let bins = Bins::of(
-        &result.samples,
-        (2 * result.samples.len().isqrt()).clamp(5, 40),
-    )?;
-    let tallest = bins.tallest() as f64;
+/// One side's times in a chart of distributions.
+pub(super) struct Side<'r> {
+    pub name: &'r str,
+    pub spread: Spread,
+}
+
+/// The case's own times, on one axis with those that it was compared with.
+pub(super) fn distribution(own: &Side, other: Option<&Side>) -> Option<Markup> {
+    let sides = other
+        .map(|side| (side, "other"))
+        .into_iter()
+        .chain([(own, "own")]);
+    let shapes = || sides.clone().map(|(side, _)| &side.spread.distribution);
+    let bulks = shapes().map(Shape::bulk).collect::<Option<Vec<_>>>()?;
+    let range = extent(bulks.into_iter().flatten());
+    let bin_count = (2 * shapes().map(Shape::count).max()?.isqrt()).clamp(5, 40) as usize;
+    let sides: Vec<_> = sides
+        .clone()
+        .map(|(side, class)| {
+            let shape = &side.spread.distribution;
+            (
+                side,
+                class,
+                Bins::over(range, shape, bin_count),
+                shape.count(),
+            )
+        })
+        .collect();
+    let tallest = sides
+        .iter()
+        .map(|(_, _, bins, count)| bins.tallest() / *count as f64);
     let plot = Plot {
-        across: Axis::linear("time per call", bins.low, bins.high, human),
-        up: Axis::linear("samples", 0.0, tallest * 1.05, whole),
+        across: Axis::linear("time per call", range[0], range[1], human),
+        up: Axis::linear(
+            "share of samples",
+            0.0,
+            extent(tallest)[1] * 1.05,
+            units::percent,
+        ),
     };
-    let bars = bins
+    let marks = html! {
+        @for (side, class, bins, count) in &sides {
+            g class=(class) {
+                path.bars d=(bars(&plot, bins, *count)) {}
+                path.guide d=(plot.line([(side.spread.median, 0.0), (side.spread.median, f64::MAX)])) {}
+                (outlier_marks(&plot, bins, if *class == "own" { 0.0 } else { 16.0 }))
+            }
+        }
+    };
+    let legend = html! {
+        @for (Side { name, spread }, class, bins, count) in &sides {
+            p.note.legend.(class) {
+                b { (name) } ": " (plural(count, "sample")) ", mean " (human(spread.mean)) ", p99 " (human(spread.p99))
+                @for outliers in sentences::outliers(bins) { "; " b { (outliers) } }
+            }
+        }
+    };
+    Some(plot.draw_with_legend("Distribution. A dashed line is a median.", &marks, &legend))
+}
+
+fn bars(plot: &Plot, bins: &Bins, total: u64) -> String {
+    let bar = |(index, count): (usize, &f64)| {
+        let (left, right) = (plot.x(bins.edge(index)), plot.x(bins.edge(index + 1)));
+        let (width, floor) = ((right - left - 1.0).max(3.0), plot.y(0.0));
+        let top = plot.y(count / total as f64).min(floor - 2.0);
+        format!("M{left} {floor}V{top}h{width}V{floor}z")
+    };
+    let filled = bins
         .counts
         .iter()
         .enumerate()
-        .filter(|(_, count)| **count > 0)
-        .map(|(index, &count)| {
-            let (left, right) = (plot.x(bins.edge(index)), plot.x(bins.edge(index + 1)));
-            let (width, floor) = ((right - left - 1.0).max(3.0), plot.y(0.0));
-            format!(
-                "M{left} {floor}V{}h{width}V{floor}z",
-                plot.y(count as f64).min(floor - 1.0)
-            )
-        });
-    let median = result.median?;
-    let marks = html! {
-        path.bars d=(bars.collect::<String>()) {}
-        path.guide d=(plot.line([(median, 0.0), (median, f64::MAX)])) {}
-    };
-    Some(plot.draw(
-        "Distribution. The last bar holds any outliers; the line is the median.",
-        &marks,
-    ))
+        .filter(|(_, count)| **count > 0.0);
+    filled.map(bar).collect()
+}
+
+/// The count of outliers beyond each end of the axis, `lift` above it.
+fn outlier_marks(plot: &Plot, bins: &Bins, lift: f64) -> Markup {
+    let y = plot.y(0.0) - 6.0 - lift;
+    html! {
+        @if let Some(below) = bins.below {
+            text.outliers x=(plot.x(f64::MIN) + 2.0) y=(plot.y(f64::MAX) + 10.0 + lift) { "◂" (below.count) }
+        }
+        @if let Some(above) = bins.above {
+            text.outliers x=(plot.x(f64::MAX) + 4.0) y=(y) { (above.count) "▸" }
+        }
+    }
 }
 
 pub(super) fn over_time(result: &CaseResult) -> Option<Markup> {
     let samples = &result.samples;
-    let bins = Bins::of(samples, 1)?;
-    let margin = (bins.high - bins.low) * 0.1;
-    let low = if bins.low >= 0.0 {
-        (bins.low - margin).max(0.0)
+    let [low, high] = Shape::exact(samples).bulk()?;
+    let margin = (high - low) * 0.1;
+    let floor = if low >= 0.0 {
+        (low - margin).max(0.0)
     } else {
-        bins.low
+        low
     };
     let plot = Plot {
         across: Axis::linear(
@@ -70,96 +123,79 @@ pub(super) fn over_time(result: &CaseResult) -> Option<Markup> {
             samples.len() as f64,
             whole,
         ),
-        up: Axis::linear("time per call", low, bins.high + margin, human),
+        up: Axis::linear("time per call", floor, high + margin, human),
     };
-    let shown = samples
-        .iter()
-        .enumerate()
-        .step_by(samples.len().div_ceil(MAX_DOTS));
     let median = result.median?;
     let marks = html! {
-        path.dots d=(plot.dots(shown.map(|(index, &time)| (index as f64 + 1.0, time)))) {}
+        path.dots d=(plot.dots(thinned(samples, [low, high]).into_iter())) {}
         path.guide d=(plot.line([(0.0, median), (f64::MAX, median)])) {}
     };
-    Some(plot.draw("Samples over time. Outliers sit on the top edge.", &marks))
+    let caption = match result.sample_count() > samples.len() as u64 {
+        true => "Means of neighbouring samples over time. Outliers sit on the edges.",
+        false => "Samples over time. Outliers sit on the edges.",
+    };
+    Some(plot.draw(caption, &marks))
 }
 
-pub(super) fn growth(series: &[CaseResult]) -> Option<Markup> {
-    let GrowthCurve {
-        points,
-        is_by_steps,
-        fit,
-    } = GrowthCurve::of(series.iter())?;
-    let (sizes, costs): (Vec<f64>, Vec<f64>) = points.iter().copied().unzip();
-    let plot = Plot {
-        across: Axis::spanning("size n", &sizes, |size| {
-            units::amount((size * 1e6).round() / 1e6)
-        }),
-        up: match is_by_steps {
-            true => Axis::spanning("steps per call", &costs, units::rate),
-            false => Axis::spanning("time per call", &costs, human),
-        },
+/// One sample of each stretch, taking each rank in turn so that no hump is favoured, and with them
+/// the ends of the bulk and every outlier.
+fn thinned(samples: &[f64], [low, high]: Interval) -> Vec<(f64, f64)> {
+    let mut points: Vec<_> = (1..).map(f64::from).zip(samples.iter().copied()).collect();
+    let ends = [low, high].map(|end| points.iter().find(|point| point.1 == end));
+    let outliers = points
+        .iter()
+        .filter(|point| !(low..=high).contains(&point.1));
+    let mut kept: Vec<_> = outliers
+        .chain(ends.into_iter().flatten())
+        .copied()
+        .collect();
+    for (turn, stretch) in points
+        .chunks_mut(samples.len().div_ceil(MAX_DOTS))
+        .enumerate()
+    {
+        stretch.sort_by(|a, b| a.1.total_cmp(&b.1));
+        kept.push(stretch[turn % stretch.len()]);
+    }
+    kept
+}
+
+pub(super) fn growth(series: &[&CaseResult]) -> Option<Markup> {
+    let saved = series.iter().find_map(|case| case.growth.as_ref())?;
+    // Schema 1 saved only the model's name. A new fit is drawn if it has that name too.
+    let refitted = saved
+        .curve
+        .is_empty()
+        .then(|| Growth::of(series.iter().copied()));
+    let refitted = refitted.flatten().filter(|fit| fit.model == saved.model);
+    let Growth { metric, curve, .. } = refitted.as_ref().unwrap_or(saved);
+    let points: Vec<_> = series
+        .iter()
+        .filter_map(|case| case.growth_point(*metric))
+        .collect();
+    points.first()?;
+    let cost: Quantity = match metric {
+        Metric::Steps => ("steps per call", units::rate),
+        _ => ("time per call", human),
     };
-    let along = (0..=40).map(|step| plot.across.value_at(f64::from(step) / 40.0));
-    let curve = along.map(|size| (size, fit.cost_at(size)));
+    let size: Quantity = ("size n", |size| units::amount((size * 1e6).round() / 1e6));
+    let plot = Plot::spanning(&points, size, cost);
+    let along = (0..=80).map(|step| plot.across.value_at(f64::from(step) / 80.0));
+    let line: Vec<_> = along
+        .map(|size| (size, curve.iter().map(|term| term.at(size)).sum()))
+        .filter(|(_, cost)| (0.001..0.999).contains(&plot.up.share(*cost)))
+        .collect();
     let marks = html! {
-        path.guide d=(plot.line(curve.filter(|(_, cost)| (0.001..0.999).contains(&plot.up.share(*cost))))) {}
+        @if !line.is_empty() { path.guide d=(plot.line(line)) {} }
         path.dots.large d=(plot.dots(points.iter().copied())) {}
     };
-    let quality = fit.r2.map_or(String::new(), |r2| format!(", r² {r2:.3}"));
+    let quality = saved.r2.map_or(String::new(), |r2| format!(", r² {r2:.3}"));
+    let file = series[0]
+        .file
+        .as_ref()
+        .map_or(String::new(), |file| format!("{file}/"));
+    let name = series[0].series.as_ref()?;
     Some(plot.draw(
-        &format!(
-            "{}: O({}){quality}",
-            series[0].series.as_ref()?,
-            fit.model()
-        ),
+        &format!("{file}{name}: O({}){quality}", saved.model),
         &marks,
     ))
-}
-
-/// Each case's change with its interval, against no change and the gate's limit.
-pub(super) fn changes(run: &Run) -> Option<Markup> {
-    let change_of = |result: &CaseResult| {
-        let comparison = result.comparison.as_ref()?;
-        let ratio = comparison.ratio?;
-        let [low, high] = comparison.ratio_ci.unwrap_or([ratio; 2]);
-        Some([low, ratio, high].map(|ratio| ratio - 1.0))
-    };
-    let rows: Vec<_> = run
-        .results
-        .iter()
-        .filter_map(|result| Some((result, change_of(result)?)))
-        .collect();
-    rows.first()?;
-    let limit = run
-        .comparison
-        .as_ref()
-        .and_then(|basis| basis.gate.fail_above);
-    let ends = || rows.iter().flat_map(|(_, change)| *change).chain(limit);
-    let (low, high) = (ends().fold(-0.01, f64::min), ends().fold(0.01, f64::max));
-    let margin = (high - low) * 0.08;
-    let axis = Axis::linear("", low - margin, high + margin, |change| {
-        units::change(1.0 + change)
-    });
-    let at = |change: f64| format!("{:.2}%", axis.share(change) * 100.0);
-    Some(html! {
-        div.changes {
-            @for (result, [low, centre, high]) in &rows {
-                span.name title=(result.id()) { (result.name) }
-                svg class=(tone_class(cells::outcome(result, run.metric()).1)) {
-                    line.axis x1=(at(0.0)) x2=(at(0.0)) y2="100%" {}
-                    @if let Some(limit) = limit { line.limit x1=(at(limit)) x2=(at(limit)) y2="100%" {} }
-                    line.interval x1=(at(*low)) x2=(at(*high)) y1="50%" y2="50%" {}
-                    circle cx=(at(*centre)) cy="50%" r="4" {}
-                }
-                span.figure { (units::change(1.0 + centre)) }
-            }
-            span {}
-            svg { @for (value, label) in axis.ticks() { text x=(at(value)) y="16" { (label) } } }
-        }
-        p.note {
-            "Change in " (run.metric()) " per call, with its 95% interval."
-            @if let Some(limit) = limit { " The dashed line is the limit of " (units::percent(limit)) "." }
-        }
-    })
 }

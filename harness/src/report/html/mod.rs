@@ -1,6 +1,7 @@
 //! Pages that are one file each and load nothing: a run's report, and a profile.
 
 mod causes;
+mod changes;
 mod charts;
 mod history;
 mod plot;

@@ -2,6 +2,8 @@
 
 use maud::{Markup, html};
 
+use crate::stats::Interval;
+
 const WIDTH: f64 = 440.0;
 const HEIGHT: f64 = 220.0;
 /// The plotting area's edges.
@@ -37,19 +39,15 @@ impl Axis {
         }
     }
 
-    /// Spans `values`: logarithmically if they are positive and cover a factor of twenty or more.
-    pub fn spanning(title: &'static str, values: &[f64], label: fn(f64) -> String) -> Self {
-        let low = values.iter().copied().fold(f64::MAX, f64::min);
-        let high = values.iter().copied().fold(f64::MIN, f64::max);
-        match low > 0.0 && high >= 20.0 * low {
-            true => Self {
-                title,
-                low: low / 1.3,
-                high: high * 1.3,
-                logarithmic: true,
-                label,
-            },
-            false => Self::linear(title, low.min(0.0), high * 1.05, label),
+    /// From a power of ten to a power of ten, so that it has ticks however narrow it is.
+    fn logarithmic(title: &'static str, [low, high]: Interval, label: fn(f64) -> String) -> Self {
+        let (low, high) = (low.log10().floor(), high.log10().ceil());
+        Self {
+            title,
+            low: 10.0_f64.powf(low - 0.1),
+            high: 10.0_f64.powf(high.max(low + 1.0) + 0.1),
+            logarithmic: true,
+            label,
         }
     }
 
@@ -103,7 +101,33 @@ pub(super) struct Plot {
     pub up: Axis,
 }
 
+/// The least and the greatest of `values`.
+pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> Interval {
+    let widen = |[low, high]: Interval, value: f64| [low.min(value), high.max(value)];
+    values.into_iter().fold([f64::MAX, f64::MIN], widen)
+}
+
+/// An axis's title, and what writes its labels.
+pub(super) type Quantity = (&'static str, fn(f64) -> String);
+
 impl Plot {
+    /// Spans `points` with axes of one kind, since a mixed pair bends a curve the wrong way. They are
+    /// logarithmic if all is positive and either covers a factor of twenty.
+    pub fn spanning(points: &[(f64, f64)], across: Quantity, up: Quantity) -> Self {
+        let (xs, ys): (Vec<f64>, Vec<f64>) = points.iter().copied().unzip();
+        let extents = [extent(xs), extent(ys)];
+        let is_logarithmic = extents.iter().all(|[low, _]| *low > 0.0)
+            && extents.iter().any(|[low, high]| *high >= 20.0 * low);
+        let axis = |(title, label): Quantity, ends @ [low, high]: Interval| match is_logarithmic {
+            true => Axis::logarithmic(title, ends, label),
+            false => Axis::linear(title, low.min(0.0), high * 1.05, label),
+        };
+        Self {
+            across: axis(across, extents[0]),
+            up: axis(up, extents[1]),
+        }
+    }
+
     pub fn x(&self, value: f64) -> f64 {
         (LEFT + (RIGHT - LEFT) * self.across.share(value)).round()
     }
@@ -129,6 +153,10 @@ impl Plot {
     }
 
     pub fn draw(&self, caption: &str, marks: &Markup) -> Markup {
+        self.draw_with_legend(caption, marks, &html! {})
+    }
+
+    pub fn draw_with_legend(&self, caption: &str, marks: &Markup, legend: &Markup) -> Markup {
         let title = |axis: &Axis| {
             format!(
                 "{}{}",
@@ -153,6 +181,7 @@ impl Plot {
                     text x=(LEFT.midpoint(RIGHT)) y=(HEIGHT - 6.0) { (title(&self.across)) }
                     text transform="rotate(-90)" x=(-TOP.midpoint(BOTTOM)) y="12" { (title(&self.up)) }
                 }
+                (legend)
             }
         }
     }

@@ -257,10 +257,7 @@ fn compare_data(cases: &[(String, Value)]) -> Result<Vec<CaseResult>> {
     if cases.iter().all(|(_, value)| value.as_map().is_some()) {
         let saved = cases.iter().map(as_result).collect::<Result<Vec<_>>>()?;
         // Those that `describe` made are timings in another form.
-        if saved
-            .iter()
-            .any(|result| result.cpu.or(result.overhead).is_some() || result.samples.is_empty())
-        {
+        if !saved.iter().all(CaseResult::is_from_elsewhere) {
             return Ok(compare_apart(&saved));
         }
     }

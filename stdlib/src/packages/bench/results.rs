@@ -32,7 +32,7 @@ fn from_json(json: &Json) -> Value {
     }
 }
 
-/// A result holds nothing deeper than a list of hashmaps of plain values.
+/// A result holds nothing deeper than the terms of its growth curve.
 fn to_json(value: &Value, depth: usize) -> Json {
     match value.view() {
         View::Bool(truth) => json!(truth),
@@ -75,7 +75,7 @@ pub fn from_hashmap(value: &Value, what: &str) -> Result<CaseResult> {
             value.describe()
         )));
     }
-    let mut json = to_json(value, 3);
+    let mut json = to_json(value, 4);
     if json["name"].is_null() {
         json["name"] = json!("-");
     }

@@ -3,7 +3,7 @@
 use kiwi_harness::input;
 use kiwi_harness::measure::Timings;
 use kiwi_harness::read::{self, Case, Contents, Measured};
-use kiwi_harness::record::Run;
+use kiwi_harness::record::{CaseResult, Run};
 use kiwi_harness::report::{self as formats, Colour, Format};
 use kiwi_harness::stats::Summary;
 use kiwi_lang::runtime::STEPS_VERSION;
@@ -82,6 +82,9 @@ natives!(
                 .map(read)
                 .collect::<Result<_>>()?,
         );
+        if !run.results.is_empty() && run.results.iter().all(CaseResult::is_from_elsewhere) {
+            run.sources = vec!["a script's data".into()];
+        }
         run.environment.steps_version = Some(STEPS_VERSION);
         Ok(formats::render(&run, format, Colour::Plain))
     }

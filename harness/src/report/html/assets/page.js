@@ -1,5 +1,5 @@
 // What both pages share: finding elements, state in the address, and sortable tables.
-/* exported byId, onSearch, navigate, onNavigation */
+/* exported byId, navigate, onNavigation */
 "use strict";
 
 /** @param {string} id */
@@ -35,16 +35,6 @@ function navigate(changes, { replace = false } = {}) {
   if (String(state) === String(currentState())) return;
   history[replace ? "replaceState" : "pushState"](null, "", `#${state}`);
   window.dispatchEvent(new PopStateEvent("popstate"));
-}
-
-/**
- * Calls `update` with the lower-case text of a search box whenever it changes.
- * @param {string} id
- * @param {(query: string) => void} update
- */
-function onSearch(id, update) {
-  const box = /** @type {HTMLInputElement} */ (byId(id));
-  box.addEventListener("input", () => update(box.value.toLowerCase()));
 }
 
 /**
