@@ -4,5 +4,5 @@
 //! call and runs in a frame.
 
 pub(crate) use crate::build::function as build;
-pub use crate::nodes::core::{Call, Code, CodeCell, Storage, Values};
+pub use crate::nodes::core::{Call, Code, CodeCell, Guess, Storage, Values};
 pub use crate::runtime::Interp;

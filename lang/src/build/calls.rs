@@ -189,6 +189,7 @@ impl<'t> Builder<'_, 't> {
             class,
             arguments,
             general,
+            guess: Guess::default(),
             span
         }))
     }

@@ -4,7 +4,7 @@ use super::{Builder, End};
 use crate::heap::Scalar;
 use crate::nodes::core::{Frame, Link, Node};
 use crate::runtime::instruments::Instrument;
-use crate::runtime::profiler::Profiler;
+use crate::runtime::profiler::{Probe, Profiler};
 use crate::runtime::{Flow, Interp};
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, UnaryOp};
@@ -22,8 +22,7 @@ fn weight(expr: &Expr) -> u64 {
 
 /// A way into a function during a profile.
 struct Profiled<'t, const IS_CALL: bool> {
-    profiler: &'t Profiler,
-    function: u32,
+    probe: Probe<'t>,
     body: Link<'t>,
 }
 
@@ -32,8 +31,8 @@ impl<'t, const IS_CALL: bool> Node<'t> for Profiled<'t, IS_CALL> {
     fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
         let body = || self.body.eval(frame, interp);
         match IS_CALL {
-            true => self.profiler.call(self.function, body),
-            false => self.profiler.resume(self.function, body),
+            true => self.probe.call(body),
+            false => self.probe.resume(body),
         }
     }
 }
@@ -48,18 +47,10 @@ impl<'t> Builder<'_, 't> {
             None => body,
             Some(Instrument::Profiler(profiler)) => {
                 let function = profiler.function(title, Some(self.prototype.location()));
-                let profiler = &**self.arena.keep(profiler.clone());
+                let probe = self.arena.keep(profiler.clone()).probe(function);
                 match is_call {
-                    true => self.link(Profiled::<true> {
-                        profiler,
-                        function,
-                        body,
-                    }),
-                    false => self.link(Profiled::<false> {
-                        profiler,
-                        function,
-                        body,
-                    }),
+                    true => self.link(Profiled::<true> { probe, body }),
+                    false => self.link(Profiled::<false> { probe, body }),
                 }
             }
             Some(Instrument::Steps(counter)) => {

@@ -4,8 +4,10 @@ use std::mem;
 use std::ops::Range;
 
 use super::Builder;
+use super::operands::Form;
 use super::operators::Sink;
 use crate::heap::Block;
+use crate::nodes::control::Sequence;
 use crate::nodes::core::Link;
 use crate::nodes::loops::{
     Closing, Count, Counting, Domain, Endless, For, Reentry, ResumableFor, Rounds, While,
@@ -36,7 +38,7 @@ impl<'t> Builder<'_, 't> {
         })
     }
 
-    /// One round of the loop with this span, and the `yield`s in it.
+    /// One round of the loop with this span, which starts new variables, and the `yield`s in it.
     fn round(
         &mut self,
         span: Span,
@@ -46,8 +48,10 @@ impl<'t> Builder<'_, 't> {
         let (mut body, yields) = self.around_yields(build);
         self.in_loop = outer;
         if let Some(closing) = self.closing(span) {
-            self.wrap_resumes(yields.clone(), |body| Closing { body, ..closing });
-            body = self.link(Closing { body, ..closing });
+            body = self.effect(body, move |frame, interp| {
+                closing.close(frame, &mut interp.heap);
+                Ok(())
+            });
         }
         (self.round_begun(span, body), yields)
     }
@@ -60,14 +64,21 @@ impl<'t> Builder<'_, 't> {
         });
     }
 
-    /// The first round starts new variables too, although a loop around this one may own them.
-    fn with_new_variables(&self, span: Span, start: Link<'t>) -> Link<'t> {
-        self.closing(span).map_or(start, |closing| {
-            self.effect(start, move |frame, interp| {
-                closing.close(frame, &mut interp.heap);
-                Ok(())
-            })
-        })
+    /// The loop with this span, whose end starts new variables. `build` is given what follows it.
+    pub(super) fn whole_loop(
+        &mut self,
+        span: Span,
+        next: Link<'t>,
+        build: impl FnOnce(&mut Self, Link<'t>) -> Link<'t>,
+    ) -> Link<'t> {
+        let Some(closing) = self.closing(span) else {
+            return build(self, next);
+        };
+        let (body, yields) = self.around_yields(|builder| build(builder, Link::DONE));
+        self.wrap_resumes(yields.clone(), |body| Closing { body, ..closing });
+        self.wrap_resumes(yields, |first| Sequence { first, next });
+        let first = self.link(Closing { body, ..closing });
+        self.link(Sequence { first, next })
     }
 
     pub(super) fn while_loop(
@@ -106,7 +117,7 @@ impl<'t> Builder<'_, 't> {
             None => self.link(Endless(rounds)),
         };
         self.reenter(yields, rounds, again);
-        self.with_new_variables(span, again)
+        again
     }
 
     pub(super) fn for_loop(&mut self, each: &ast::For, next: Link<'t>, span: Span) -> Link<'t> {
@@ -154,8 +165,17 @@ impl<'t> Builder<'_, 't> {
         let (mut first, mut second) = (None, None);
         let (body, yields) = self.round(span, |builder| {
             let mut body = builder.block(body, builder.end_of_round(span));
-            second = variables[1].map(|it| builder.slot_for(it, &mut body));
-            first = variables[0].map(|it| builder.slot_for(it, &mut body));
+            let mut slot_for = |variable| {
+                if builder.closing(span).is_none() {
+                    return builder.slot_for(variable, &mut body);
+                }
+                // The last round's variable keeps its value until it is closed.
+                let slot = builder.temporary();
+                body = builder.store_variable(variable, Form::Slot(slot), body);
+                slot
+            };
+            second = variables[1].map(&mut slot_for);
+            first = variables[0].map(slot_for);
             body
         });
         let first = first.unwrap_or_else(|| self.temporary());
@@ -170,7 +190,7 @@ impl<'t> Builder<'_, 't> {
             second,
             rounds,
         };
-        let start = match (domain, second) {
+        match (domain, second) {
             _ if !yields.is_empty() => self.resumable(each, yields),
             (Domain::Numbers(counting), None) => self.link(Count {
                 counting,
@@ -178,8 +198,7 @@ impl<'t> Builder<'_, 't> {
                 rounds,
             }),
             _ => self.link(each),
-        };
-        self.with_new_variables(span, start)
+        }
     }
 
     fn resumable(&mut self, each: For<'t>, yields: Range<usize>) -> Link<'t> {

@@ -156,9 +156,15 @@ impl<'t> Builder<'_, 't> {
     fn command(&mut self, statement: &Expr, next: Link<'t>) -> Link<'t> {
         let span = statement.span;
         match &statement.kind {
-            ExprKind::While(test, body) => self.while_loop(test, body, next, span),
-            ExprKind::For(each) => self.for_loop(each, next, span),
-            ExprKind::Repeat(repeat) => self.repeat_loop(repeat, next, span),
+            ExprKind::While(test, body) => {
+                self.whole_loop(span, next, |it, next| it.while_loop(test, body, next, span))
+            }
+            ExprKind::For(each) => {
+                self.whole_loop(span, next, |it, next| it.for_loop(each, next, span))
+            }
+            ExprKind::Repeat(repeat) => {
+                self.whole_loop(span, next, |it, next| it.repeat_loop(repeat, next, span))
+            }
             ExprKind::Do(body) => self.block(body, End::Then(next)),
             ExprKind::Try(attempt) => self.attempt(attempt, next),
             ExprKind::Yield(value) => self.suspend(value, next, span),

@@ -90,6 +90,28 @@ where
     }
 }
 
+impl<Extra> Block<Array<Extra>>
+where
+    Array<Extra>: Managed,
+{
+    /// Fills `slots`, which are as many as its values.
+    #[inline(always)]
+    pub(crate) fn copy_into(&self, slots: &mut [std::mem::MaybeUninit<Value>]) {
+        assert!(slots.len() == self.len());
+        // Where they nearly always are, which is known a load sooner.
+        let mut first = self.tail().cast::<Value>();
+        if std::hint::black_box(first) != self.first.get() {
+            std::hint::cold_path();
+            first = self.first.get();
+        }
+        // SAFETY: these slots hold values, and cloning runs nothing that could change them.
+        let values = unsafe { std::slice::from_raw_parts(first, slots.len()) };
+        for (slot, value) in slots.iter_mut().zip(values) {
+            slot.write(value.clone());
+        }
+    }
+}
+
 impl<Extra> Array<Extra> {
     pub(super) fn tail_size(&self) -> usize {
         usize::from(self.tail_slots) * size_of::<Value>()
@@ -126,17 +148,6 @@ impl<Extra> Array<Extra> {
     pub fn get(&self, index: usize) -> Option<Value> {
         // SAFETY: the slot holds a value, and cloning runs nothing that could change it.
         (index < self.len()).then(|| unsafe { &*self.slot(index) }.clone())
-    }
-
-    /// Fills `slots`, which are as many as its values.
-    #[inline]
-    pub(crate) fn copy_into(&self, slots: &mut [std::mem::MaybeUninit<Value>]) {
-        assert!(slots.len() == self.len());
-        // SAFETY: these slots hold values, and cloning runs nothing that could change them.
-        let values = unsafe { std::slice::from_raw_parts(self.slot(0), slots.len()) };
-        for (slot, value) in slots.iter_mut().zip(values) {
-            slot.write(value.clone());
-        }
     }
 
     /// The value at an index, or unset.

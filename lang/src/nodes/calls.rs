@@ -121,6 +121,7 @@ pub(crate) struct Construct<'t, Args> {
     pub arguments: Args,
     /// The same call, for a value that is not a struct.
     pub general: Link<'t>,
+    pub guess: Guess,
     pub span: Span,
 }
 
@@ -136,6 +137,7 @@ impl<'t, Args: Plain<'t>> Node<'t> for Construct<'t, Args> {
         };
         calls::construct(
             &class,
+            Some(&self.guess),
             Operands(self.arguments.as_ref(), frame),
             interp,
             &self.span,

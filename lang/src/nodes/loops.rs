@@ -93,13 +93,13 @@ impl<'t> Node<'t> for Reentry<'t> {
     }
 }
 
-/// A round of a loop that owns variables which closures keep. However it ends, it closes them.
+/// A loop that owns variables which closures keep. However it ends, it closes them.
 #[derive(Clone, Copy)]
 pub(crate) struct Closing<'t> {
     pub body: Link<'t>,
     /// Each holds the open cell of one variable, once a closure of this round has needed it.
     pub open_cells: &'t [Slot<'t>],
-    /// In a generator: not null while it is yielding, which does not end the round.
+    /// In a generator: not null while it is yielding, which does not end the loop.
     pub resume_point: Option<Slot<'t>>,
 }
 

@@ -108,7 +108,7 @@ impl<'t> MethodSite<'t> {
         let span = &self.place.span;
         if let Some(class) = receiver.as_class().filter(|it| !it.definition.is_enum) {
             if self.selector == Selector::NEW {
-                return calls::construct(class, operands, interp, span);
+                return calls::construct(class, None, operands, interp, span);
             }
             if let Some(method) = class.method(self.selector) {
                 return calls::invoke(

@@ -2,7 +2,7 @@
 
 use super::{Flow, Interp};
 use crate::error::Result;
-use crate::seam::{Call, Storage, Values};
+use crate::seam::{Call, Guess, Storage, Values};
 use crate::source::Span;
 use crate::value::{Arguments, Class, Closure, Native, Object, Selector, Value};
 
@@ -94,8 +94,19 @@ pub(crate) fn invoke(
     interp: &mut Interp,
     span: &Span,
 ) -> Flow {
+    invoke_guessing(callee, None, arguments, interp, span)
+}
+
+#[inline(always)]
+fn invoke_guessing(
+    callee: &Value,
+    guess: Option<&Guess>,
+    arguments: impl Supply,
+    interp: &mut Interp,
+    span: &Span,
+) -> Flow {
     let mut storage = Storage::new();
-    match Call::prepare(&mut storage, callee, arguments.count(), None) {
+    match Call::prepare(&mut storage, callee, arguments.count(), guess) {
         Some(call) => finish(call, arguments, interp, span),
         None => invoke_other(callee, arguments, interp, span),
     }
@@ -112,7 +123,7 @@ pub(crate) fn invoke_other(
         return invoke_native(native, false, arguments, &mut Storage::new(), interp, span);
     }
     if let Some(class) = callee.as_class() {
-        return construct(class, arguments, interp, span);
+        return construct(class, None, arguments, interp, span);
     }
     let arguments = arguments.collect(interp)?;
     interp.call_general(callee, arguments, *span)
@@ -122,6 +133,7 @@ pub(crate) fn invoke_other(
 #[inline(always)]
 pub(crate) fn construct(
     class: &Class,
+    guess: Option<&Guess>,
     arguments: impl Supply,
     interp: &mut Interp,
     span: &Span,
@@ -129,7 +141,7 @@ pub(crate) fn construct(
     let mut storage = Storage::new();
     if let Some(new) = class.method(Selector::NEW)
         && !class.definition.is_abstract
-        && let Some(mut call) = Call::prepare(&mut storage, new, 1 + arguments.count(), None)
+        && let Some(mut call) = Call::prepare(&mut storage, new, 1 + arguments.count(), guess)
     {
         interp.check_depth(span)?;
         call.push(Value::NULL);
@@ -159,18 +171,18 @@ fn construct_slowly(
         && new.prototype().code.get().is_none()
     {
         interp.code_of(new.prototype());
-        return construct(class, arguments, interp, span);
+        return construct(class, None, arguments, interp, span);
     }
     let arguments = arguments.collect(interp)?;
     interp.construct_general(class, arguments, *span)
 }
 
 /// Calls one function many times, as cheaply as a call written in Kiwi. It outlives `drop_trees`.
-pub struct Caller(Value);
+pub struct Caller(Value, Guess);
 
 impl Caller {
     pub fn new(function: &Value) -> Caller {
-        Caller(function.clone())
+        Caller(function.clone(), Guess::default())
     }
 
     #[inline(always)]
@@ -179,7 +191,13 @@ impl Caller {
         interp: &mut Interp,
         arguments: [Value; N],
     ) -> Result<Value> {
-        let outcome = invoke(&self.0, arguments, interp, &Span { start: 0, end: 0 });
+        let outcome = invoke_guessing(
+            &self.0,
+            Some(&self.1),
+            arguments,
+            interp,
+            &Span { start: 0, end: 0 },
+        );
         outcome.map_err(|unwind| interp.unpark(unwind))
     }
 }

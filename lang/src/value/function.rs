@@ -127,7 +127,7 @@ impl Trace for Wrapper {
 /// A global, or a variable that closures share.
 ///
 /// While a round of a loop runs, the variable that its closures keep is *open*: its cell holds the
-/// cell that all other code uses. The end of the round closes it, with the value it has then.
+/// cell that all other code uses. The next round or the end of the loop closes it, with the value it has then.
 pub type SharedCell = Block<ValueCell>;
 
 managed!(Cell, ValueCell);

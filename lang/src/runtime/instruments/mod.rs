@@ -58,7 +58,7 @@ impl Interp {
         match &self.instrument {
             Some(Instrument::Profiler(profiler)) => {
                 let function = profiler.native(native, self.library());
-                (profiler.clone()).call(function, || (native.call)(self, arguments))
+                (profiler.clone().probe(function)).call(|| (native.call)(self, arguments))
             }
             _ => steps::charging_native(native, arguments, self),
         }

@@ -70,14 +70,31 @@ pub(crate) struct Profiler {
     depth: Cell<usize>,
     /// None once the profile has ended, for a tree that is still running.
     sampler: RefCell<Option<Sampler>>,
-    /// Each has a caller and a callee in one word, and a count that is not yet in `calls`.
-    recent_calls: Box<[(Cell<u64>, Cell<u64>); RECENT_CALLS]>,
+    recent_calls: Box<[Tally; RECENT_CALLS]>,
     calls: RefCell<Calls>,
     /// Each has a native's address and its index.
     recent_natives: Box<[Cell<(usize, u32)>; RECENT_NATIVES]>,
     natives: RefCell<HashMap<usize, u32>>,
     functions: RefCell<IndexMap<Place, Option<Location>>>,
     lines: RefCell<IndexSet<(u32, usize)>>,
+}
+
+/// A caller and a callee, and a count that is not yet in `calls`.
+#[derive(Clone, Default)]
+struct Tally {
+    pair: Cell<(u32, u32)>,
+    count: Cell<u64>,
+}
+
+/// Reports the calls of one function. It has all that a call writes to one step away.
+pub(crate) struct Probe<'p> {
+    profiler: &'p Profiler,
+    owed: &'p AtomicU64,
+    running: &'p AtomicU32,
+    line: &'p AtomicU32,
+    function: u32,
+    /// That of its last caller, unless another pair has taken it over.
+    tally: Cell<&'p Tally>,
 }
 
 fn table<T: Default + Clone, const N: usize>() -> Box<[T; N]> {
@@ -116,13 +133,15 @@ impl Interp {
         let outcome = self.instrumented(Instrument::Profiler(profiler.clone()), |interp| {
             let profiler = profiler.clone();
             interp.heap.observer = Some(Rc::new(move |collect| {
-                profiler.call(collection, || (sampling.collector)(collect));
+                profiler
+                    .probe(collection)
+                    .call(|| (sampling.collector)(collect));
             }));
             let outcome = work(interp);
             interp.heap.observer = None;
             outcome
         })?;
-        profiler.sample_if_due();
+        profiler.probe(ROOT).sample_if_due();
         profiler.sampler.take();
         let functions = profiler.functions.take().into_iter();
         let functions = functions.map(|((name, _), location)| TrackedFunction { name, location });
@@ -178,58 +197,41 @@ impl Profiler {
         *entry.or_insert_with(|| self.function(&library.full_name(native).into(), None))
     }
 
-    /// Counts a call of a function, then runs `work` as it.
-    #[inline(always)]
-    pub fn call<T>(&self, function: u32, work: impl FnOnce() -> T) -> T {
-        let caller = self.running.load(Relaxed);
-        let pair = u64::from(caller) << 32 | u64::from(function);
-        let place = (caller as usize * 65 + function as usize) % RECENT_CALLS;
-        let (recent, count) = &self.recent_calls[place];
-        if recent.get() != pair {
-            self.add_calls(recent.replace(pair), count.take());
+    #[inline]
+    pub fn probe(&self, function: u32) -> Probe<'_> {
+        Probe {
+            profiler: self,
+            owed: &self.owed,
+            running: &self.running,
+            line: &self.line,
+            function,
+            tally: Cell::new(self.tally(self.running.load(Relaxed), function)),
         }
-        count.update(|count| count + 1);
-        self.resume(function, work)
     }
 
-    /// Runs `work` as a function, in a call that was counted before.
-    #[inline(always)]
-    pub fn resume<T>(&self, function: u32, work: impl FnOnce() -> T) -> T {
-        self.sample_if_due();
-        let (caller, line) = (self.running.load(Relaxed), self.line.load(Relaxed));
-        let depth = self.depth.get();
-        self.callers[depth % MAX_DEPTH].set(caller);
-        self.depth.set(depth + 1);
-        self.running.store(function, Relaxed);
-        let result = work();
-        self.sample_if_due();
-        self.depth.set(depth);
-        self.running.store(caller, Relaxed);
-        self.line.store(line, Relaxed);
-        result
+    /// Where the calls from `caller` to `callee` are being counted.
+    #[inline]
+    fn tally(&self, caller: u32, callee: u32) -> &Tally {
+        let tally = &self.recent_calls[(caller as usize * 65 + callee as usize) % RECENT_CALLS];
+        if tally.pair.get() != (caller, callee) {
+            self.flush(tally);
+            tally.pair.set((caller, callee));
+        }
+        tally
     }
 
     #[cold]
     #[inline(never)]
-    fn add_calls(&self, pair: u64, count: u64) {
-        if count > 0 {
-            let pair = ((pair >> 32) as u32, pair as u32);
-            *self.calls.borrow_mut().entry(pair).or_default() += count;
+    fn flush(&self, tally: &Tally) {
+        if tally.count.get() > 0 {
+            *self.calls.borrow_mut().entry(tally.pair.get()).or_default() += tally.count.take();
         }
     }
 
     fn take_calls(&self) -> Calls {
-        for (pair, count) in self.recent_calls.iter().filter(|it| it.1.get() > 0) {
-            self.add_calls(pair.get(), count.take());
-        }
+        let used = self.recent_calls.iter().filter(|it| it.count.get() > 0);
+        used.for_each(|tally| self.flush(tally));
         self.calls.take()
-    }
-
-    #[inline(always)]
-    fn sample_if_due(&self) {
-        if self.owed.load(Relaxed) != 0 {
-            self.sample();
-        }
     }
 
     /// The time that this takes belongs to no line and no stack.
@@ -244,5 +246,51 @@ impl Profiler {
         }
         self.owed.store(0, Relaxed);
         self.line.store(line, Relaxed);
+    }
+}
+
+impl Probe<'_> {
+    /// Counts a call of the function, then runs `work` as it.
+    #[inline(always)]
+    pub fn call<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (caller, mut tally) = (self.running.load(Relaxed), self.tally.get());
+        if tally.pair.get() != (caller, self.function) {
+            std::hint::cold_path();
+            tally = self.profiler.tally(caller, self.function);
+            self.tally.set(tally);
+        }
+        tally.count.update(|count| count + 1);
+        self.resume(work)
+    }
+
+    /// Runs `work` as the function, in a call that was counted before.
+    #[inline(always)]
+    pub fn resume<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.sample_if_due();
+        let (profiler, running) = (self.profiler, self.running);
+        let (caller, line) = (running.load(Relaxed), self.line.load(Relaxed));
+        let depth = profiler.depth.get();
+        running.store(self.function, Relaxed);
+        profiler.depth.set(depth + 1);
+        profiler.callers[depth % MAX_DEPTH].set(caller);
+        let result = work();
+        self.sample_if_due();
+        let Probe {
+            profiler,
+            running,
+            line: running_line,
+            ..
+        } = *self;
+        profiler.depth.set(depth);
+        running.store(caller, Relaxed);
+        running_line.store(line, Relaxed);
+        result
+    }
+
+    #[inline(always)]
+    fn sample_if_due(&self) {
+        if self.owed.load(Relaxed) != 0 {
+            self.profiler.sample();
+        }
     }
 }
