@@ -248,7 +248,9 @@ impl Object {
             let shape = shape.as_ref().unwrap_or(&self.class().empty_shape);
             cache.remember(shape.with(name), self.len());
         }
-        self.insert_at(heap, self.len(), value);
+        if !self.try_push(&mut value) {
+            self.insert_at(heap, self.len(), value);
+        }
         self.extra.shape.0.set(cache.shape.get());
         let fields = u8::try_from(self.len()).unwrap_or(u8::MAX);
         self.class().field_hint.update(|hint| hint.max(fields));

@@ -47,12 +47,12 @@ natives!(
     }
 
     /// The string in upper case, character for character.
-    pub fn uppercase(text: Text) -> Result<String> {
+    pub fn uppercase(text: Text) -> Result<Value> {
         change_case(text, str::make_ascii_uppercase, upper)
     }
 
     /// The string in lower case, character for character.
-    pub fn lowercase(text: Text) -> Result<String> {
+    pub fn lowercase(text: Text) -> Result<Value> {
         change_case(text, str::make_ascii_lowercase, lower)
     }
 
@@ -299,9 +299,19 @@ pub fn lower(character: char) -> char {
 }
 
 #[inline]
-fn change_case(text: Text, ascii: impl Fn(&mut str), any: impl Fn(char) -> char) -> Result<String> {
+fn change_case(text: Text, ascii: impl Fn(&mut str), any: impl Fn(char) -> char) -> Result<Value> {
     meter::charge_bytes(text.as_str().len());
-    rewrite(text.as_str(), |out, part| {
+    // A word or a name needs no buffer on the heap.
+    if let Some(bytes) = [0; 64]
+        .get_mut(..text.as_str().len())
+        .filter(|_| text.is_ascii())
+    {
+        bytes.copy_from_slice(text.as_str().as_bytes());
+        let copy = str::from_utf8_mut(bytes).unwrap_or_default();
+        ascii(copy);
+        return Ok(Value::from(&*copy));
+    }
+    let changed = rewrite(text.as_str(), |out, part| {
         if text.is_ascii() {
             let start = out.len();
             out.push_str(part);
@@ -309,7 +319,8 @@ fn change_case(text: Text, ascii: impl Fn(&mut str), any: impl Fn(char) -> char)
         } else {
             out.extend(part.chars().map(&any));
         }
-    })
+    });
+    changed.map(Value::from)
 }
 
 /// What `cut` leaves of a string, which is the same value if that is all of it.

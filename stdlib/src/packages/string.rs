@@ -74,12 +74,12 @@ natives!(
     }
 
     /// The text in upper case.
-    fn to_upper(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
+    fn to_upper(#[interp] interp: &mut Interp, _input: &Value) -> Result<Value> {
         with_text(interp, _input, uppercase)
     }
 
     /// The text in lower case.
-    fn to_lower(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
+    fn to_lower(#[interp] interp: &mut Interp, _input: &Value) -> Result<Value> {
         with_text(interp, _input, lowercase)
     }
 
@@ -268,12 +268,12 @@ natives!(
     }
 
     /// The same as `to_upper`.
-    fn toupper(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
+    fn toupper(#[interp] interp: &mut Interp, _input: &Value) -> Result<Value> {
         to_upper(interp, _input)
     }
 
     /// The same as `to_lower`.
-    fn tolower(#[interp] interp: &mut Interp, _input: &Value) -> Result<String> {
+    fn tolower(#[interp] interp: &mut Interp, _input: &Value) -> Result<Value> {
         to_lower(interp, _input)
     }
 );
