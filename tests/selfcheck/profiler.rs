@@ -27,7 +27,7 @@ pub fn check(trials: &mut Trials) {
     for (name, size, round) in ROUNDS {
         let share: f64 = trials.script(&script(size, round));
         let what = format!("profiler: share of a 9.1% function, {name}");
-        trials.figure(&what, share * 100.0, "%", Near(100.0 / 11.0, 1.5));
+        trials.figure(&what, share * 100.0, "%", Near(9.1, 1.5));
     }
 }
 
