@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::sentences::shortened;
 use super::table::{Cell, Table};
 use super::units::{self, human, percent, plural};
 use super::{Colour, printable};
@@ -157,10 +158,7 @@ fn lines_table(
 }
 
 pub(super) fn excerpt(source: &str) -> String {
-    match source.char_indices().nth(SOURCE_WIDTH) {
-        Some((end, _)) => format!("{}…", &source[..end]),
-        None => source.into(),
-    }
+    shortened(source, SOURCE_WIDTH)
 }
 
 /// One line for each stack: its frames joined by `;`, then its self time in microseconds.

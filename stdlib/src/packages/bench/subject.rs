@@ -209,18 +209,13 @@ impl Subject {
 
     /// Profiles calls of the body, without its hooks and inputs. The inner result tells how they ended.
     pub fn profile(&mut self, interp: &mut Interp) -> Result<(Result<()>, Profile)> {
-        if self.command.is_some() {
+        if self.is_program() {
             let message = "this case runs another program, and only Kiwi code can be profiled";
             return Err(Error::new(Kind::InvalidOperation, message));
         }
         self.staged(interp, |subject, interp| {
             let Case { name, body, .. } = &subject.case;
-            let mut calling = Calling {
-                caller: Caller::new(body),
-                watchful: true,
-                awaited: false,
-                last: Value::NULL,
-            };
+            let mut calling = Calling::new(body, true);
             profile_rounds(interp, name, |interp, aside, calls| {
                 if !subject.has_input() {
                     return subject.call_without_input(interp, &mut calling, calls);
@@ -258,12 +253,7 @@ impl Subject {
             let watchful = subject.first_value.is_none() || subject.spawns;
             let make_input =
                 |interp: &mut Interp| Ok(subject.next_argument(interp)?.unwrap_or_default());
-            let mut calling = Calling {
-                caller: Caller::new(&body),
-                watchful,
-                awaited: false,
-                last: Value::NULL,
-            };
+            let mut calling = Calling::new(&body, watchful);
             deeper(fastrand::u8(..STACK_PLACES), &mut || {
                 subject.call_repeatedly(interp, &mut calling, batch.calls, meter, &make_input)
             })?;
@@ -284,13 +274,10 @@ impl Subject {
             return Ok(());
         }
         let takes_argument = self.takes_index || self.case.argument.is_some() || self.has_input();
-        let caller = Caller::new(&empty_body(interp, takes_argument, self.awaits)?);
-        let mut calling = Calling {
-            caller,
-            watchful: self.spawns,
-            awaited: false,
-            last: Value::NULL,
-        };
+        let mut calling = Calling::new(
+            &empty_body(interp, takes_argument, self.awaits)?,
+            self.spawns,
+        );
         self.call_repeatedly(interp, &mut calling, calls, meter, &|_| Ok(Value::NULL))
     }
 
@@ -360,6 +347,15 @@ struct Calling {
 }
 
 impl Calling {
+    fn new(body: &Value, watchful: bool) -> Self {
+        Self {
+            caller: Caller::new(body),
+            watchful,
+            awaited: false,
+            last: Value::NULL,
+        }
+    }
+
     /// Never inlined, so that the body and the empty body run through the same machine code.
     #[inline(never)]
     fn repeat<const N: usize>(
