@@ -4,9 +4,10 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use kiwi_harness::allocations::{is_watched, note_allocation, note_release};
+use kiwi_harness::allocations::{Origin, is_watched, note_allocation, note_release};
 use kiwi_lang::host::out_of_memory;
 use kiwi_lang::interrupt;
+use kiwi_lang::runtime::position::POSITION;
 use libmimalloc_sys as mi;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -87,7 +88,7 @@ fn allocated(size: usize, allocate: impl FnOnce() -> *mut c_void) -> *mut u8 {
     // Two calls, so that the usual one need not keep `size` across the allocation.
     let block = if is_watched() {
         let block = allocate();
-        note_allocation(block.addr(), size);
+        report_allocation(block.addr(), size);
         block
     } else {
         allocate()
@@ -96,6 +97,15 @@ fn allocated(size: usize, allocate: impl FnOnce() -> *mut c_void) -> *mut u8 {
         out_of_memory();
     }
     block.cast()
+}
+
+#[inline(never)]
+fn report_allocation(address: usize, size: usize) {
+    let origin = POSITION.with(|position| Origin {
+        function: position.function.load(Relaxed),
+        line: position.line.load(Relaxed),
+    });
+    note_allocation(address, size, origin);
 }
 
 #[inline(always)]

@@ -95,7 +95,7 @@ fn ending(error: &Error) -> String {
 fn conclude(interp: &mut Interp, profiled: Profiled, destination: Option<Destination>) -> Outcome {
     let (outcome, mut profile) = match profiled {
         Ok(profiled) => profiled,
-        Err(error) if error.kind() == &Kind::Named("UsageError".into()) => {
+        Err(error) if *error.kind() == Kind::Usage => {
             return Err(error.message().into());
         }
         Err(error) => return Ok(status::conclude(interp, Err(error))),

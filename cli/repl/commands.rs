@@ -67,17 +67,13 @@ impl Command {
             .iter()
             .find(|command| command.name == name)
             .ok_or_else(|| {
-                usage_error(format!("there is no command `.{name}`"))
+                Error::new(Kind::Usage, format!("there is no command `.{name}`"))
                     .with_help(format!(
                         "`.help` lists them; for a method of the last value, write `_.{name}()`"
                     ))
                     .suggesting(name, COMMANDS.iter().map(|command| command.name))
             })
     }
-}
-
-fn usage_error(message: String) -> Error {
-    Error::new(Kind::Named("UsageError".into()), message)
 }
 
 fn show_help(session: &mut Session, name: &str) -> Result<()> {
@@ -97,9 +93,10 @@ fn show_help(session: &mut Session, name: &str) -> Result<()> {
 /// The code as a lambda. `usage` is shown if there is no code.
 fn subject(session: &mut Session, code: &str, usage: &str) -> Result<Value> {
     if code.is_empty() {
-        return Err(usage_error(format!(
-            "an expression is missing: write `{usage}`"
-        )));
+        return Err(Error::new(
+            Kind::Usage,
+            format!("an expression is missing: write `{usage}`"),
+        ));
     }
     session.enclose(code)
 }
@@ -124,7 +121,8 @@ fn compare(session: &mut Session, code: &str) -> Result<()> {
             .iter()
             .any(|token| token.kind == TokenKind::Comma)
     {
-        return Err(usage_error(
+        return Err(Error::new(
+            Kind::Usage,
             "write `vs` between the expressions, not a comma: `.compare A vs B`".into(),
         ));
     }

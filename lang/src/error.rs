@@ -47,7 +47,7 @@ kinds! {
     Kiwi Conversion DivideByZero Index Range InvalidOperation VariableUndefined FunctionUndefined
     UnimplementedMethod ParameterCountMismatch ParameterTypeMismatch StructUndefined
     AbstractInstantiation AbstractMethod HashKey PackageUndefined Event Runtime Syntax Type Value
-    Regex Json FileRead FileSystem System Assertion
+    Regex Json FileRead FileSystem System Assertion Usage
 }
 
 #[derive(Clone, Debug)]

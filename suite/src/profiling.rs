@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use kiwi_harness::profile::Profile;
 use kiwi_harness::record::CaseResult;
 use kiwi_lang::source::Source;
@@ -18,7 +19,7 @@ struct Finder {
     file: String,
     selection: Selection,
     /// The names of the cases that the filters did not fit.
-    passed_over: RefCell<Vec<String>>,
+    passed_over: RefCell<IndexSet<String>>,
     has_begun: Cell<bool>,
     /// How the calls ended, and their profile.
     found: RefCell<Option<(Result<()>, Profile)>>,
@@ -53,12 +54,15 @@ pub fn profile_case(
         finder.search(interp)?;
     }
     finder.found.take().ok_or_else(|| {
-        let cases = match &finder.passed_over.borrow()[..] {
+        let cases = match &Vec::from_iter(finder.passed_over.take())[..] {
             [] => "it registers none".into(),
             names => format!("it has {}", listed(names)),
         };
         let (file, filters) = (&finder.file, listed(filters));
-        usage_error(format!("no case of {file} matches {filters}: {cases}"))
+        Error::new(
+            Kind::Usage,
+            format!("no case of {file} matches {filters}: {cases}"),
+        )
     })
 }
 
@@ -68,7 +72,6 @@ impl Finder {
             .into_iter()
             .partition(|case| (self.selection).matches(&format!("{}/{}", self.file, case.name)));
         let mut passed_over = self.passed_over.borrow_mut();
-        passed_over.retain(|name| others.iter().all(|case| case.name != *name));
         passed_over.extend(others.into_iter().map(|case| case.name));
 
         let is_named = |name: &String| self.selection.filters.contains(name);
@@ -79,7 +82,7 @@ impl Finder {
             let names: Vec<_> = cases.into_iter().map(|case| case.name).collect();
             let names = listed(&names);
             let message = format!("a profile is of one case, and --filter matches {names}");
-            return Err(usage_error(message));
+            return Err(Error::new(Kind::Usage, message));
         }
         if let Some(case) = cases.pop() {
             self.has_begun.set(true);
@@ -101,10 +104,6 @@ impl Runner for Finder {
             None => Ok(Vec::new()),
         }
     }
-}
-
-fn usage_error(message: String) -> Error {
-    Error::new(Kind::Named("UsageError".into()), message)
 }
 
 fn listed(names: &[String]) -> String {

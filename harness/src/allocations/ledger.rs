@@ -1,8 +1,5 @@
 //! Charges allocations to functions, and follows a sample of the blocks to see which lines hold memory.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
 use foldhash::HashMap;
 
 const FILTER_SLOTS: usize = 1 << 16;
@@ -22,6 +19,13 @@ pub struct Memory {
     pub resolution: u64,
 }
 
+/// The indexes of what asks for memory during a profile.
+#[derive(Clone, Copy, Default)]
+pub struct Origin {
+    pub function: u32,
+    pub line: u32,
+}
+
 /// The bytes that one line holds.
 #[derive(Clone, Copy, Default)]
 struct Holding {
@@ -32,8 +36,6 @@ struct Holding {
 }
 
 pub(super) struct Ledger {
-    function: Arc<AtomicU32>,
-    line: Arc<AtomicU32>,
     allocated: Vec<u64>,
     /// The mean distance between sampled bytes, and the distance to the next one.
     gap: u64,
@@ -55,10 +57,8 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(function: Arc<AtomicU32>, line: Arc<AtomicU32>) -> Self {
+    pub fn new() -> Self {
         Self {
-            function,
-            line,
             allocated: Vec::new(),
             gap: 1,
             until_sample: 0,
@@ -80,8 +80,8 @@ impl Ledger {
 
     /// Notes a block, unless that takes `note_rare`.
     #[inline(always)]
-    pub fn note_usual(&mut self, size: u64) -> bool {
-        match self.allocated.get_mut(self.function.load(Relaxed) as usize) {
+    pub fn note_usual(&mut self, size: u64, origin: Origin) -> bool {
+        match self.allocated.get_mut(origin.function as usize) {
             Some(allocated) if size < self.gap && size <= self.until_sample => {
                 *allocated += size;
                 self.until_sample -= size;
@@ -92,12 +92,12 @@ impl Ledger {
     }
 
     /// The first block of a function, or one to follow.
-    pub fn note_rare(&mut self, address: usize, size: u64) {
-        let function = self.function.load(Relaxed) as usize;
+    pub fn note_rare(&mut self, address: usize, size: u64, origin: Origin) {
+        let (function, line) = (origin.function as usize, origin.line as usize);
         if function >= self.allocated.len() {
             self.allocated.resize(function + 1, 0);
         }
-        if self.note_usual(size) {
+        if self.note_usual(size, origin) {
             return;
         }
         self.allocated[function] += size;
@@ -109,7 +109,6 @@ impl Ledger {
         }
         self.sampled_total += weight;
         self.gap = (self.sampled_total / TOTAL_PER_GAP).clamp(1, LONGEST_GAP);
-        let line = self.line.load(Relaxed) as usize;
         // The block that was there may have been freed unseen.
         self.release(address);
         self.sampled.insert(address, (line, weight));

@@ -7,11 +7,10 @@ mod ledger;
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ledger::Ledger;
-pub use ledger::Memory;
+pub use ledger::{Memory, Origin};
 
 /// How many counts and ledgers are open. While it is zero, the allocator pays a load and a branch.
 static WATCHERS: AtomicUsize = AtomicUsize::new(0);
@@ -30,8 +29,8 @@ pub fn is_watched() -> bool {
     WATCHERS.load(Relaxed) != 0
 }
 
-#[inline(never)]
-pub fn note_allocation(address: usize, size: usize) {
+#[inline]
+pub fn note_allocation(address: usize, size: usize, origin: Origin) {
     if IS_COUNTING.get() {
         let mut totals = TOTALS.get();
         totals.count = totals.count.wrapping_add(1);
@@ -41,8 +40,8 @@ pub fn note_allocation(address: usize, size: usize) {
         let held = held.wrapping_add(size as i64);
         HELD.set((held, peak.max(held)));
     }
-    if with_ledger(|ledger| ledger.note_usual(size as u64)) == Some(false) {
-        rarely(move |ledger| ledger.note_rare(address, size as u64));
+    if with_ledger(|ledger| ledger.note_usual(size as u64, origin)) == Some(false) {
+        rarely(move |ledger| ledger.note_rare(address, size as u64, origin));
     }
 }
 
@@ -122,14 +121,12 @@ pub fn collecting(collect: &mut dyn FnMut()) {
 pub struct Attribution(());
 
 impl Attribution {
-    /// The two hold the indexes of what is running. `None` if one is already under way.
-    pub fn start(function: Arc<AtomicU32>, line: Arc<AtomicU32>) -> Option<Self> {
+    /// `None` if one is already under way.
+    pub fn start() -> Option<Self> {
         if with_ledger(|_| ()).is_some() {
             return None;
         }
-        LEDGER.set(Some(ManuallyDrop::new(Box::new(Ledger::new(
-            function, line,
-        )))));
+        LEDGER.set(Some(ManuallyDrop::new(Box::new(Ledger::new()))));
         WATCHERS.fetch_add(1, Relaxed);
         Some(Self(()))
     }
@@ -154,9 +151,9 @@ mod tests {
     fn counts_exactly() {
         let ((), made) = count(|| {
             note_release(8, 30);
-            note_allocation(16, 100);
+            note_allocation(16, 100, Origin::default());
             note_release(16, 100);
-            count(|| note_allocation(16, 8));
+            count(|| note_allocation(16, 8, Origin::default()));
         });
         assert_eq!((made.count, made.bytes, made.peak), (2, 108, 70));
         assert_eq!(count(|| ()).1, Allocations::default());
@@ -164,19 +161,18 @@ mod tests {
 
     #[test]
     fn tells_memory_held_from_memory_freed_and_from_dead_cycles() {
-        let running = Arc::new(AtomicU32::new(0));
-        let start = || Attribution::start(running.clone(), running.clone());
-        let attribution = start().unwrap();
-        assert!(start().is_none());
+        let from = |line| Origin {
+            function: line,
+            line,
+        };
+        let attribution = Attribution::start().unwrap();
+        assert!(Attribution::start().is_none());
         let blocks = (1..=100_000).map(|block| block * 256);
         for block in blocks.clone() {
-            running.store(1, Relaxed);
-            note_allocation(block, 64);
-            running.store(2, Relaxed);
-            note_allocation(32, 32);
+            note_allocation(block, 64, from(1));
+            note_allocation(32, 32, from(2));
             note_release(32, 32);
-            running.store(3, Relaxed);
-            note_allocation(block + 64, 16);
+            note_allocation(block + 64, 16, from(3));
         }
         collecting(&mut || {
             blocks

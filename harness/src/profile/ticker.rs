@@ -1,9 +1,8 @@
 //! The thread that samples a running program.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 /// The mean pause between ticks, in microseconds.
@@ -11,10 +10,10 @@ const PAUSE_MICROS: u64 = 200;
 
 /// At each tick, the time since the last one goes to whatever is running just then. So a piece of
 /// code gets its share however short it is, and whenever it next has a chance to report.
-pub struct Ticker {
-    stop: mpsc::Sender<()>,
-    is_paused: Arc<AtomicBool>,
-    thread: JoinHandle<Ticks>,
+pub struct Ticker<'a> {
+    line: &'a AtomicU32,
+    owed: &'a AtomicU64,
+    is_paused: AtomicBool,
 }
 
 #[derive(Default)]
@@ -24,32 +23,41 @@ pub struct Ticks {
     pub line_times: Vec<f64>,
 }
 
-impl Ticker {
+impl<'a> Ticker<'a> {
     /// `line` holds the index of the running line. Each tick adds its nanoseconds to `owed`.
-    pub fn start(line: Arc<AtomicU32>, owed: Arc<AtomicU64>) -> std::io::Result<Self> {
-        let (stop, stopped) = mpsc::channel();
-        let is_paused = Arc::new(AtomicBool::new(false));
-        let skips = is_paused.clone();
+    pub fn new(line: &'a AtomicU32, owed: &'a AtomicU64) -> Self {
+        Self {
+            line,
+            owed,
+            is_paused: AtomicBool::new(false),
+        }
+    }
+
+    /// Ticks on a thread of its own while `work` runs.
+    pub fn during<T>(&self, work: impl FnOnce() -> T) -> std::io::Result<(T, Ticks)> {
+        thread::scope(|scope| {
+            let (stop, stopped) = mpsc::channel();
+            let thread = thread::Builder::new().spawn_scoped(scope, || self.tick_until(stopped))?;
+            let outcome = work();
+            drop(stop);
+            Ok((outcome, thread.join().unwrap_or_default()))
+        })
+    }
+
+    fn tick_until(&self, stopped: Receiver<()>) -> Ticks {
         // A fixed period could fall into step with a loop in the program.
         let pause = || Duration::from_micros(fastrand::u64(PAUSE_MICROS / 2..PAUSE_MICROS * 3 / 2));
-        let thread = thread::Builder::new().spawn(move || {
-            let (mut ticks, mut last) = (Ticks::default(), Instant::now());
-            while stopped.recv_timeout(pause()) == Err(RecvTimeoutError::Timeout) {
-                let now = Instant::now();
-                let elapsed = now - std::mem::replace(&mut last, now);
-                if !skips.load(Relaxed) {
-                    let line = line.load(Relaxed);
-                    owed.fetch_add(elapsed.as_nanos() as u64, Relaxed);
-                    ticks.add(line as usize, elapsed);
-                }
+        let (mut ticks, mut last) = (Ticks::default(), Instant::now());
+        while stopped.recv_timeout(pause()) == Err(RecvTimeoutError::Timeout) {
+            let now = Instant::now();
+            let elapsed = now - std::mem::replace(&mut last, now);
+            if !self.is_paused.load(Relaxed) {
+                let line = self.line.load(Relaxed);
+                self.owed.fetch_add(elapsed.as_nanos() as u64, Relaxed);
+                ticks.add(line as usize, elapsed);
             }
-            ticks
-        })?;
-        Ok(Self {
-            stop,
-            is_paused,
-            thread,
-        })
+        }
+        ticks
     }
 
     pub fn paused<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -57,11 +65,6 @@ impl Ticker {
         let outcome = work();
         self.is_paused.store(false, Relaxed);
         outcome
-    }
-
-    pub fn finish(self) -> Ticks {
-        drop(self.stop);
-        self.thread.join().unwrap_or_default()
     }
 }
 

@@ -392,12 +392,15 @@ impl<'t> Builder<'_, 't> {
     pub(super) fn slot_for(&mut self, variable: &Variable, next: &mut Link<'t>) -> Slot<'t> {
         match self.target(variable) {
             Target::Slot(slot) => slot,
-            target => {
-                let slot = self.temporary();
-                *next = self.store(target, Form::Slot(slot), *next);
-                slot
-            }
+            _ => self.slot_before(variable, next),
         }
+    }
+
+    /// A slot of its own, whose value `next` is made to start by storing in the variable.
+    pub(super) fn slot_before(&mut self, variable: &Variable, next: &mut Link<'t>) -> Slot<'t> {
+        let slot = self.temporary();
+        *next = self.store_variable(variable, Form::Slot(slot), *next);
+        slot
     }
 
     pub(super) fn unpack(

@@ -4,7 +4,6 @@ use std::mem;
 use std::ops::Range;
 
 use super::Builder;
-use super::operands::Form;
 use super::operators::Sink;
 use crate::heap::Block;
 use crate::nodes::control::Sequence;
@@ -24,6 +23,11 @@ impl<'t> Sink<'t> for Rounds<'t> {
 }
 
 impl<'t> Builder<'_, 't> {
+    /// Whether closures keep variables of the loop with this span.
+    fn owns_variables(&self, span: Span) -> bool {
+        self.scope.owned_by_loop.contains_key(&span)
+    }
+
     /// What closes the variables that the loop with this span owns, if closures keep any.
     fn closing(&self, span: Span) -> Option<Closing<'t>> {
         let owned = self.scope.owned_by_loop.get(&span)?;
@@ -88,8 +92,7 @@ impl<'t> Builder<'_, 't> {
         next: Link<'t>,
         span: Span,
     ) -> Link<'t> {
-        let needs_own_node =
-            self.marks_lines() || self.may_jump(test) || self.closing(span).is_some();
+        let needs_own_node = self.marks_lines() || self.may_jump(test) || self.owns_variables(span);
         let comparison = match &test.kind {
             ExprKind::Binary(op, left, right)
                 if op.is_comparison()
@@ -166,13 +169,11 @@ impl<'t> Builder<'_, 't> {
         let (body, yields) = self.round(span, |builder| {
             let mut body = builder.block(body, builder.end_of_round(span));
             let mut slot_for = |variable| {
-                if builder.closing(span).is_none() {
+                if !builder.owns_variables(span) {
                     return builder.slot_for(variable, &mut body);
                 }
                 // The last round's variable keeps its value until it is closed.
-                let slot = builder.temporary();
-                body = builder.store_variable(variable, Form::Slot(slot), body);
-                slot
+                builder.slot_before(variable, &mut body)
             };
             second = variables[1].map(&mut slot_for);
             first = variables[0].map(slot_for);

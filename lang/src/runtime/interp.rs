@@ -3,8 +3,6 @@
 use std::any::{Any, TypeId};
 use std::io;
 use std::rc::{Rc, Weak};
-use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
 
 use foldhash::HashMap;
 
@@ -39,8 +37,6 @@ pub struct Interp {
     pub(super) error: Option<Error>,
     pub(crate) call_site: Option<Location>,
     pub(crate) instrument: Option<Instrument>,
-    /// During a profile, each statement stores the index of its line here.
-    pub(crate) line: Arc<AtomicU32>,
     pub(crate) globals: Globals,
     pub(crate) selectors: Selectors,
     pub(crate) empty_shape: Rc<Shape>,
@@ -66,7 +62,6 @@ impl Interp {
             error: None,
             call_site: None,
             instrument: None,
-            line: Arc::default(),
             globals: Globals::default(),
             selectors: Selectors::new(library),
             empty_shape: Rc::default(),

@@ -5,12 +5,11 @@ use std::cell::{Cell, RefCell, UnsafeCell};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::Ordering::Relaxed;
 
 use bumpalo::Bump;
 
 use crate::heap::{Borrowed, Heap, Scalar, Tag, Value, ValueCell};
-use crate::runtime::{Flow, Interp};
+use crate::runtime::{Flow, Interp, position};
 use crate::semantics::mode::{ANY, INTEGERS, Mode, SCALARS};
 
 /// Ties something to exactly one tree.
@@ -74,7 +73,7 @@ trait Entry<'t>: Sized {
         // SAFETY: by the caller's word.
         unsafe {
             let header = link.0.cast::<Header>().as_ref();
-            interp.line.store(header.line.get(), Relaxed);
+            position::show_line(header.line.get());
             Self::eval(link, frame, interp)
         }
     }

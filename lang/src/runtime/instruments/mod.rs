@@ -1,6 +1,7 @@
 //! The one hook for instruments. While one is installed, trees are built with nodes that report to
 //! it, so a normal run pays nothing.
 
+pub mod position;
 pub mod profiler;
 pub(super) mod steps;
 
@@ -56,10 +57,7 @@ impl Interp {
     #[inline(never)]
     fn call_instrumented(&mut self, native: &'static Native, arguments: &[Value]) -> Result<Value> {
         match &self.instrument {
-            Some(Instrument::Profiler(profiler)) => {
-                let function = profiler.native(native, self.library());
-                (profiler.clone().probe(function)).call(|| (native.call)(self, arguments))
-            }
+            Some(Instrument::Profiler(_)) => self.call_profiled(native, arguments),
             _ => steps::charging_native(native, arguments, self),
         }
     }

@@ -2,22 +2,17 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
+use super::position::{self, Mark, NO_LINE, POSITION};
 use super::{Instrument, Interp};
 use crate::diagnostic::Location;
 use crate::error::Result;
 use crate::heap::Observer;
-use crate::value::{Library, Native};
-
-/// The function that stands for whatever was running when the profile began.
-pub const ROOT: u32 = 0;
-/// The line that stands for all that is outside the profiled code.
-pub const NO_LINE: u32 = 0;
+use crate::value::{Library, Native, Value};
 
 /// More calls than fit on the stack of a script.
 const MAX_DEPTH: usize = 1 << 17;
@@ -25,13 +20,8 @@ const MAX_DEPTH: usize = 1 << 17;
 const RECENT_CALLS: usize = 4096;
 const RECENT_NATIVES: usize = 256;
 
-/// How a profiler's caller takes part.
+/// How a profiler's caller takes part, besides ticking the [`POSITION`].
 pub struct Sampling {
-    /// A ticker adds the time that has passed. The next call or return charges it to the stack,
-    /// which has not changed since the tick.
-    pub owed: Arc<AtomicU64>,
-    /// Is kept at the index of the running function, for an allocator to read.
-    pub running: Arc<AtomicU32>,
     pub sampler: Sampler,
     /// Is given each collection of cycles to run.
     pub collector: Observer,
@@ -61,14 +51,12 @@ pub struct TrackedFunction {
 /// A function's name and the address of its source, so that a rebuilt tree keeps its row.
 type Place = (Rc<str>, usize);
 
+/// An interpreter keeps one for all its profiles, because a generator may outlive the profile for
+/// which its tree was built.
 pub(crate) struct Profiler {
-    owed: Arc<AtomicU64>,
-    running: Arc<AtomicU32>,
-    line: Arc<AtomicU32>,
-    /// The first `depth` are the running functions but the innermost, outermost first.
+    /// By depth: the running functions but the innermost.
     callers: Box<[Cell<u32>; MAX_DEPTH]>,
-    depth: Cell<usize>,
-    /// None once the profile has ended, for a tree that is still running.
+    /// None between profiles.
     sampler: RefCell<Option<Sampler>>,
     recent_calls: Box<[Tally; RECENT_CALLS]>,
     calls: RefCell<Calls>,
@@ -86,12 +74,9 @@ struct Tally {
     count: Cell<u64>,
 }
 
-/// Reports the calls of one function. It has all that a call writes to one step away.
+/// Reports the calls of one function.
 pub(crate) struct Probe<'p> {
     profiler: &'p Profiler,
-    owed: &'p AtomicU64,
-    running: &'p AtomicU32,
-    line: &'p AtomicU32,
     function: u32,
     /// That of its last caller, unless another pair has taken it over.
     tally: Cell<&'p Tally>,
@@ -103,54 +88,51 @@ fn table<T: Default + Clone, const N: usize>() -> Box<[T; N]> {
 }
 
 impl Interp {
-    /// Holds the index of the line that is running, for another thread to read during a profile.
-    pub fn running_line(&self) -> Arc<AtomicU32> {
-        self.line.clone()
-    }
-
     /// Runs `work` while tracking its lines and calls.
     pub fn profile<T>(
         &mut self,
         sampling: Sampling,
         work: impl FnOnce(&mut Interp) -> T,
     ) -> Result<(T, Tracked)> {
-        let profiler = Rc::new(Profiler {
-            owed: sampling.owed,
-            running: sampling.running,
-            line: self.line.clone(),
-            callers: table(),
-            depth: Cell::new(0),
-            sampler: RefCell::new(Some(sampling.sampler)),
-            recent_calls: table(),
-            calls: RefCell::default(),
-            recent_natives: table(),
-            natives: RefCell::default(),
-            functions: RefCell::default(),
-            lines: RefCell::default(),
-        });
-        profiler.line(profiler.function(&"<root>".into(), None), 0);
+        let profiler = self.state::<Rc<Profiler>>().clone();
         let collection = profiler.function(&"<cycle collection>".into(), None);
         let outcome = self.instrumented(Instrument::Profiler(profiler.clone()), |interp| {
-            let profiler = profiler.clone();
+            let outer = Mark::here();
+            Mark::START.restore();
+            profiler.take_calls();
+            profiler.sampler.replace(Some(sampling.sampler));
+            let observed = profiler.clone();
             interp.heap.observer = Some(Rc::new(move |collect| {
-                profiler
-                    .probe(collection)
-                    .call(|| (sampling.collector)(collect));
+                (observed.probe(collection)).call(|| (sampling.collector)(collect));
             }));
             let outcome = work(interp);
             interp.heap.observer = None;
+            profiler.sample_if_due();
+            profiler.sampler.take();
+            outer.restore();
             outcome
         })?;
-        profiler.probe(ROOT).sample_if_due();
-        profiler.sampler.take();
-        let functions = profiler.functions.take().into_iter();
-        let functions = functions.map(|((name, _), location)| TrackedFunction { name, location });
-        let tracked = Tracked {
-            functions: functions.collect(),
-            lines: profiler.lines.take().into_iter().collect(),
-            calls: profiler.take_calls(),
-        };
-        Ok((outcome, tracked))
+        Ok((outcome, profiler.tracked()))
+    }
+
+    /// Calls a native as a function of its own. The line stays that of its caller.
+    #[inline(always)]
+    pub(super) fn call_profiled(
+        &mut self,
+        native: &'static Native,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        let caller = Mark::here();
+        if let Some(Instrument::Profiler(profiler)) = &self.instrument {
+            let function = profiler.native(native, self.library());
+            profiler.enter(caller, function, profiler.tally(caller.function, function));
+        }
+        let result = (native.call)(self, arguments);
+        if let Some(Instrument::Profiler(profiler)) = &self.instrument {
+            profiler.sample_if_due();
+        }
+        caller.restore();
+        result
     }
 
     /// Runs `work` without a profile counting its calls.
@@ -163,6 +145,23 @@ impl Interp {
         profiler.take_calls();
         profiler.calls.replace(calls);
         outcome
+    }
+}
+
+impl Default for Profiler {
+    fn default() -> Profiler {
+        let profiler = Profiler {
+            callers: table(),
+            sampler: RefCell::default(),
+            recent_calls: table(),
+            calls: RefCell::default(),
+            recent_natives: table(),
+            natives: RefCell::default(),
+            functions: RefCell::default(),
+            lines: RefCell::default(),
+        };
+        profiler.line(profiler.function(&"<root>".into(), None), 0);
+        profiler
     }
 }
 
@@ -181,7 +180,7 @@ impl Profiler {
     }
 
     #[inline]
-    pub(super) fn native(&self, native: &'static Native, library: &Library) -> u32 {
+    fn native(&self, native: &'static Native, library: &Library) -> u32 {
         let address = std::ptr::from_ref(native).addr();
         let recent = &self.recent_natives[address / align_of::<Native>() % RECENT_NATIVES];
         if recent.get().0 != address {
@@ -197,15 +196,11 @@ impl Profiler {
         *entry.or_insert_with(|| self.function(&library.full_name(native).into(), None))
     }
 
-    #[inline]
     pub fn probe(&self, function: u32) -> Probe<'_> {
         Probe {
             profiler: self,
-            owed: &self.owed,
-            running: &self.running,
-            line: &self.line,
             function,
-            tally: Cell::new(self.tally(self.running.load(Relaxed), function)),
+            tally: Cell::new(&self.recent_calls[0]),
         }
     }
 
@@ -234,18 +229,51 @@ impl Profiler {
         self.calls.take()
     }
 
+    fn tracked(&self) -> Tracked {
+        let functions = self.functions.borrow();
+        let functions = functions
+            .iter()
+            .map(|((name, _), location)| TrackedFunction {
+                name: name.clone(),
+                location: location.clone(),
+            });
+        Tracked {
+            functions: functions.collect(),
+            lines: self.lines.borrow().iter().copied().collect(),
+            calls: self.take_calls(),
+        }
+    }
+
+    /// Goes from the caller into the function, and adds one to the tally.
+    #[inline(always)]
+    fn enter(&self, caller: Mark, function: u32, tally: &Tally) {
+        self.sample_if_due();
+        // Both addresses are found before either store, so that later loads wait only once.
+        let top = &self.callers[caller.depth as usize % MAX_DEPTH];
+        tally.count.update(|count| count + 1);
+        top.set(caller.function);
+        caller.descend(function);
+    }
+
+    #[inline(always)]
+    fn sample_if_due(&self) {
+        if position::owed() != 0 {
+            self.sample();
+        }
+    }
+
     /// The time that this takes belongs to no line and no stack.
     #[cold]
     #[inline(never)]
     fn sample(&self) {
-        let line = self.line.swap(NO_LINE, Relaxed);
+        let here = Mark::here();
+        position::show_line(NO_LINE);
         if let Some(sampler) = &mut *self.sampler.borrow_mut() {
-            let callers = self.callers.iter().take(self.depth.get()).map(Cell::get);
-            let mut stack = callers.chain([self.running.load(Relaxed)]);
-            sampler(&mut stack, self.owed.load(Relaxed));
+            let callers = self.callers.iter().take(here.depth as usize).map(Cell::get);
+            sampler(&mut callers.chain([here.function]), position::owed());
         }
-        self.owed.store(0, Relaxed);
-        self.line.store(line, Relaxed);
+        POSITION.with(|position| position.owed.store(0, Relaxed));
+        here.restore();
     }
 }
 
@@ -253,44 +281,31 @@ impl Probe<'_> {
     /// Counts a call of the function, then runs `work` as it.
     #[inline(always)]
     pub fn call<T>(&self, work: impl FnOnce() -> T) -> T {
-        let (caller, mut tally) = (self.running.load(Relaxed), self.tally.get());
-        if tally.pair.get() != (caller, self.function) {
-            std::hint::cold_path();
-            tally = self.profiler.tally(caller, self.function);
-            self.tally.set(tally);
+        let caller = Mark::here();
+        if self.tally.get().pair.get() != (caller.function, self.function) {
+            self.find_tally(caller.function);
         }
-        tally.count.update(|count| count + 1);
-        self.resume(work)
+        self.run(caller, self.tally.get(), work)
     }
 
     /// Runs `work` as the function, in a call that was counted before.
     #[inline(always)]
     pub fn resume<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.sample_if_due();
-        let (profiler, running) = (self.profiler, self.running);
-        let (caller, line) = (running.load(Relaxed), self.line.load(Relaxed));
-        let depth = profiler.depth.get();
-        running.store(self.function, Relaxed);
-        profiler.depth.set(depth + 1);
-        profiler.callers[depth % MAX_DEPTH].set(caller);
-        let result = work();
-        self.sample_if_due();
-        let Probe {
-            profiler,
-            running,
-            line: running_line,
-            ..
-        } = *self;
-        profiler.depth.set(depth);
-        running.store(caller, Relaxed);
-        running_line.store(line, Relaxed);
-        result
+        self.run(Mark::here(), &Tally::default(), work)
     }
 
     #[inline(always)]
-    fn sample_if_due(&self) {
-        if self.owed.load(Relaxed) != 0 {
-            self.profiler.sample();
-        }
+    fn run<T>(&self, caller: Mark, tally: &Tally, work: impl FnOnce() -> T) -> T {
+        self.profiler.enter(caller, self.function, tally);
+        let result = work();
+        self.profiler.sample_if_due();
+        caller.restore();
+        result
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn find_tally(&self, caller: u32) {
+        self.tally.set(self.profiler.tally(caller, self.function));
     }
 }

@@ -3,14 +3,13 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::time::{Duration, Instant};
 
 use kiwi_harness::allocations::{Attribution, Memory, collecting, unattributed};
 use kiwi_harness::profile::{self, Call, Extent, File, Line, Profile, Stacks, Ticker, Ticks};
 use kiwi_harness::report::profile_table;
-use kiwi_lang::runtime::profiler::{ROOT, Sampling, Tracked};
+use kiwi_lang::runtime::position::{POSITION, ROOT};
+use kiwi_lang::runtime::profiler::{Sampling, Tracked};
 use kiwi_lang::source::Span;
 use kiwi_lang::value::Function;
 use kiwi_lang::{Caller, Error, Interp, Kind, Result, Value, natives};
@@ -83,7 +82,7 @@ pub fn profile_run<T>(
 
 /// Lets work be left out of the profile that is being taken.
 pub(super) struct Aside<'a> {
-    ticker: &'a Ticker,
+    ticker: &'a Ticker<'a>,
     time: Duration,
 }
 
@@ -125,7 +124,6 @@ fn record<T>(
     root_name: &str,
     work: impl FnOnce(&mut Interp, &mut Aside) -> T,
 ) -> Result<(T, Profile)> {
-    let (owed, running) = <(Arc<AtomicU64>, Arc<AtomicU32>)>::default();
     let stacks = Rc::new(RefCell::new(Stacks::default()));
     let sink = stacks.clone();
     let sampler = move |stack: &mut dyn Iterator<Item = u32>, nanoseconds: u64| {
@@ -136,28 +134,25 @@ fn record<T>(
         unattributed(|| sink.borrow_mut().add(frames, nanoseconds as f64 / 1e6));
     };
     let sampling = Sampling {
-        owed: owed.clone(),
-        running: running.clone(),
         sampler: Box::new(sampler),
         collector: Rc::new(collecting),
     };
     let (recorded, mut tracked) = interp.profile(sampling, |interp| -> std::io::Result<_> {
-        let ticker = Ticker::start(interp.running_line(), owed)?;
-        let attribution = Attribution::start(running, interp.running_line());
-        let outcome = work(
-            interp,
-            &mut Aside {
-                ticker: &ticker,
-                time: Duration::ZERO,
-            },
-        );
-        let ticks = ticker.finish();
+        let (outcome, ticks, attribution) = POSITION.with(|position| {
+            let ticker = &Ticker::new(&position.line, &position.owed);
+            let time = Duration::ZERO;
+            let attributed = || {
+                (
+                    Attribution::start(),
+                    work(interp, &mut Aside { ticker, time }),
+                )
+            };
+            let ticked = ticker.during(attributed);
+            ticked.map(|((attribution, outcome), ticks)| (outcome, ticks, attribution))
+        })?;
         collecting(&mut || interp.heap.start_afresh());
-        Ok((
-            outcome,
-            ticks,
-            attribution.map(Attribution::finish).unwrap_or_default(),
-        ))
+        let memory = attribution.map(Attribution::finish).unwrap_or_default();
+        Ok((outcome, ticks, memory))
     })?;
     let no_thread = |cause| Error::new(Kind::System, format!("cannot start the profiler: {cause}"));
     let (outcome, ticks, memory) = recorded.map_err(no_thread)?;

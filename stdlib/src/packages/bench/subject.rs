@@ -174,6 +174,10 @@ impl Subject {
         }
     }
 
+    fn next_input(&self, interp: &mut Interp) -> Result<Value> {
+        Ok(self.next_argument(interp)?.unwrap_or_default())
+    }
+
     /// As `staged`, with the random numbers of `draw` in place of the script's own.
     fn drawn<T>(
         &mut self,
@@ -200,9 +204,7 @@ impl Subject {
                 let value = interp.call(&subject.case.body, argument.as_slice())?;
                 await_if_spawned(interp, &value, last_task).map(drop)
             })?;
-            if task::last_spawned(interp) != last_task {
-                task::finish_pending(interp)?;
-            }
+            finish_tasks_since(interp, last_task)?;
             Ok(counted)
         })
     }
@@ -217,17 +219,22 @@ impl Subject {
             let Case { name, body, .. } = &subject.case;
             let mut calling = Calling::new(body, true);
             profile_rounds(interp, name, |interp, aside, calls| {
-                if !subject.has_input() {
-                    return subject.call_without_input(interp, &mut calling, calls);
+                let last_task = task::last_spawned(interp);
+                let mut inputs = Vec::new();
+                if subject.has_input() {
+                    inputs = aside.run(interp, |interp| {
+                        (0..calls)
+                            .map(|_| subject.next_input(interp))
+                            .collect::<Result<_>>()
+                    })?;
+                    calling.repeat(interp, calls, |call| [Value::clone(&inputs[call as usize])])?;
+                } else {
+                    subject.call_without_input(interp, &mut calling, calls)?;
                 }
-                let inputs: Vec<Value> = aside.run(interp, |interp| {
-                    let inputs =
-                        (0..calls).map(|_| Ok(subject.next_argument(interp)?.unwrap_or_default()));
-                    inputs.collect::<Result<_>>()
-                })?;
-                let outcome = calling.repeat(interp, calls, |call| [inputs[call as usize].clone()]);
-                aside.run(interp, |_| drop(inputs));
-                outcome
+                aside.run(interp, |interp| {
+                    drop(inputs);
+                    finish_tasks_since(interp, last_task).map(drop)
+                })
             })
         })
     }
@@ -251,8 +258,7 @@ impl Subject {
             let (body, last_task) = (subject.case.body.clone(), task::last_spawned(interp));
             let data = subject.watch.before(interp, subject.case.argument.as_ref());
             let watchful = subject.first_value.is_none() || subject.spawns;
-            let make_input =
-                |interp: &mut Interp| Ok(subject.next_argument(interp)?.unwrap_or_default());
+            let make_input = |interp: &mut Interp| subject.next_input(interp);
             let mut calling = Calling::new(&body, watchful);
             deeper(fastrand::u8(..STACK_PLACES), &mut || {
                 subject.call_repeatedly(interp, &mut calling, batch.calls, meter, &make_input)
@@ -261,10 +267,7 @@ impl Subject {
             subject.watch.after(data);
             subject.first_value.get_or_insert(calling.last);
             subject.awaits |= calling.awaited;
-            if task::last_spawned(interp) != last_task {
-                subject.spawns = true;
-                task::finish_pending(interp)?;
-            }
+            subject.spawns |= finish_tasks_since(interp, last_task)?;
             Ok(())
         })
     }
@@ -377,6 +380,15 @@ impl Calling {
         }
         Ok(())
     }
+}
+
+/// Leaves no task for the next batch to pay for, and tells whether any is newer than `last_task`.
+fn finish_tasks_since(interp: &mut Interp, last_task: i64) -> Result<bool> {
+    let has_spawned = task::last_spawned(interp) != last_task;
+    if has_spawned {
+        task::finish_pending(interp)?;
+    }
+    Ok(has_spawned)
 }
 
 /// Awaits `value` if it is the id of a task that is newer than `last_task`, and tells whether it was.
