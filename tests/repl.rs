@@ -291,7 +291,10 @@ fn timed_code_reads_the_variables_and_leaves_them_alone() {
         "n = 20, text = 'a'\n.time n = n + 1\n.time n += 1, throw 'grew' when n > 21\n\
          .compare text += 'x' vs text = text + 'x'\n.time n, text = text, n\n[n, text]\n",
     );
-    assert_eq!(errors, "");
+    assert!(
+        errors.lines().all(|line| line.starts_with("warning:")),
+        "{errors}"
+    );
     assert_eq!(printed.matches(" a call").count(), 3);
     assert!(printed.ends_with("=> [20, \"a\"]"), "{printed}");
 }

@@ -123,7 +123,7 @@ fn compare(session: &mut Session, code: &str) -> Result<()> {
     {
         return Err(Error::new(
             Kind::Usage,
-            "write `vs` between the expressions, not a comma: `.compare A vs B`".into(),
+            "write `vs` between the expressions, not a comma: `.compare A vs B`",
         ));
     }
     sides.resize(sides.len().max(2), "");

@@ -1,7 +1,8 @@
 //! Builds assignments.
 
-use super::operands::{Form, with_operand};
-use super::operators::{IntoSlot, Pair};
+use super::operands::{Compound, Form, with_any_operand, with_operand};
+use super::operators::Pair;
+use super::sinks::IntoSlot;
 use super::{Builder, End};
 use crate::nodes::binary::{self, Symbol};
 use crate::nodes::core::{Link, Slot};
@@ -31,6 +32,28 @@ macro_rules! with_place {
             Target::Member($place) => $body,
         }
     };
+}
+
+/// A statement that does `$action` to an item, with each of the three forms in its own type.
+macro_rules! with_item {
+    ($builder:expr, [$target:ident, $index:ident, $source:ident], $span:expr, |$item:ident| $action:expr, $next:expr) => {{
+        macro_rules! specialised {
+            ($targets:tt $sources:tt else $other:ident) => {
+                with_operand!($builder, $target, $targets else $other, |target| {
+                    with_operand!($builder, $index, [Offset] else $other, |index| {
+                        with_operand!($builder, $source, $sources else $other, |$source| {
+                            let $item = Item { target, index, span: $span };
+                            $builder.then($action, $next)
+                        })
+                    })
+                })
+            };
+        }
+        match $target.is_pure() && $index.is_pure() && $source.is_pure() {
+            true => specialised!([Slot Member Element] [Slot Element] else nested),
+            false => specialised!([Slot Member] [Slot] else link_of),
+        }
+    }};
 }
 
 /// An assignment without its target.
@@ -83,9 +106,8 @@ impl<'t> Builder<'_, 't> {
             ExprKind::Index(list, index) => self.change_item([list, index], target, change),
             ExprKind::Slice(slice) => {
                 let (operands, value) = (self.slice_operands(slice), self.operand(value));
-                self.effect(self.after_null(end), move |frame, interp| {
-                    let ((target, parts), value) =
-                        (operands.get(frame, interp)?, value.get(frame, interp)?);
+                self.effect(self.after_null(end), move |interp| {
+                    let ((target, parts), value) = (operands.get(interp)?, value.get(interp)?);
                     let written = indexing::write_slice(&mut interp.heap, &target, &parts, &value);
                     interp.check(written, span)
                 })
@@ -153,10 +175,7 @@ impl<'t> Builder<'_, 't> {
                     right: self.form(value),
                     span,
                 };
-                match place {
-                    Target::Slot(place) => self.arithmetic(op, pair, IntoSlot { place, next }),
-                    _ => self.store(place, Form::Node(self.binary_value(op, pair)), next),
-                }
+                self.store(place, self.binary_value(op, pair), next)
             }
         }
     }
@@ -190,9 +209,9 @@ impl<'t> Builder<'_, 't> {
             owner if stores_last => {
                 let (owner, value) = (self.any_of(owner), self.source(op, value, span));
                 let value = self.any_of(value);
-                let assign = self.inline(move |frame, interp| {
-                    let value = value.get(frame, interp)?;
-                    site.put(&owner.get(frame, interp)?, value.clone(), interp)?;
+                let assign = self.inline(move |interp| {
+                    let value = value.get(interp)?;
+                    site.put(&owner.get(interp)?, value.clone(), interp)?;
                     Ok(value)
                 });
                 self.finish(Form::Node(assign), end)
@@ -228,7 +247,7 @@ impl<'t> Builder<'_, 't> {
             }
             AssignOp::Binary(op) if self.syntax(target).is_none() => {
                 let pair = self.pair(target, value, span);
-                self.store_item(parts, Form::Node(self.binary_value(op, pair)), next, span)
+                self.store_item(parts, self.binary_value(op, pair), next, span)
             }
             AssignOp::Binary(op) => match self.form(value) {
                 source if op == BinaryOp::Add => {
@@ -243,7 +262,7 @@ impl<'t> Builder<'_, 't> {
                     builder.store_item(slots.map(Form::Slot), source, next, span)
                 });
                 let [left, right] = slots.map(Form::Slot);
-                let old = Form::Node(self.item(Pair { left, right, span }));
+                let old = Compound::Item(Pair { left, right, span }).into();
                 let choice = self.logical(op, old, next, assign);
                 let stores = slots.into_iter().zip(parts);
                 stores.rfold(choice, |next, (slot, part)| {
@@ -260,14 +279,13 @@ impl<'t> Builder<'_, 't> {
         next: Link<'t>,
         span: Span,
     ) -> Link<'t> {
-        with_operand!(self, target, [Slot Member Element], |target| {
-            with_operand!(self, index, [Offset], |index| {
-                with_operand!(self, source, [Slot Element], |source| {
-                    let item = Item { target, index, span };
-                    self.then(StoreItem { item, source }, next)
-                })
-            })
-        })
+        with_item!(
+            self,
+            [target, index, source],
+            span,
+            |item| StoreItem { item, source },
+            next
+        )
     }
 
     fn update_item(
@@ -278,14 +296,13 @@ impl<'t> Builder<'_, 't> {
         next: Link<'t>,
         span: Span,
     ) -> Link<'t> {
-        with_operand!(self, target, [Slot Member Element], |target| {
-            with_operand!(self, index, [Offset], |index| {
-                with_operand!(self, source, [Slot Element], |source| {
-                    let item = Item { target, index, span };
-                    self.then(UpdateItem { item, op, source }, next)
-                })
-            })
-        })
+        with_item!(
+            self,
+            [target, index, source],
+            span,
+            |item| UpdateItem { item, op, source },
+            next
+        )
     }
 
     /// What `=` or `~=` stores.
@@ -305,7 +322,7 @@ impl<'t> Builder<'_, 't> {
         next: Link<'t>,
         span: Span,
     ) -> Link<'t> {
-        with_operand!(self, source, [Slot Int Member Element Product], |source| {
+        with_any_operand!(self, source, [Slot Int Member Element Product], |source| {
             self.then(Update { place, op, source, span }, next)
         })
     }
@@ -319,8 +336,11 @@ impl<'t> Builder<'_, 't> {
     }
 
     fn store(&self, target: Target<'t>, source: Form<'t>, next: Link<'t>) -> Link<'t> {
+        if let Target::Slot(place) = target {
+            return self.put(source, IntoSlot { place, next });
+        }
         with_place!(target, |place| {
-            with_operand!(self, source, [Slot Member Element], |source| {
+            with_any_operand!(self, source, [Slot Member Element], |source| {
                 self.then(Assign { place, source }, next)
             })
         })
@@ -375,10 +395,6 @@ impl<'t> Builder<'_, 't> {
         next: Link<'t>,
     ) -> Link<'t> {
         match self.syntax(value) {
-            Some(ExprKind::Binary(op, left, right)) if !op.is_comparison() => {
-                let pair = self.pair_for(*op, left, right, value.span);
-                self.arithmetic(*op, pair, IntoSlot { place, next })
-            }
             Some(ExprKind::Ternary(..)) => self.statement(value, End::Store(place, next)),
             _ => {
                 let source = self.form(value);
@@ -416,28 +432,28 @@ impl<'t> Builder<'_, 't> {
             .collect();
         slots.reverse();
         match (self.arena.slice(&slots), self.operands(values)) {
-            (slots, &[value]) => self.effect(next, move |frame, interp| {
-                let value = value.get(frame, interp)?;
+            (slots, &[value]) => self.effect(next, move |interp| {
+                let value = value.get(interp)?;
                 for (index, slot) in slots.iter().enumerate() {
                     let item = match value.as_list() {
                         Some(list) => list.get(index),
                         None => (index == 0).then(|| value.clone()),
                     };
-                    slot.set(frame, &mut interp.heap, item.into());
+                    slot.set(&mut interp.heap, item.into());
                 }
                 Ok(())
             }),
-            (&[first, second], &[left, right]) => self.effect(next, move |frame, interp| {
-                let (left, right) = (left.get(frame, interp)?, right.get(frame, interp)?);
-                first.set(frame, &mut interp.heap, left);
-                second.set(frame, &mut interp.heap, right);
+            (&[first, second], &[left, right]) => self.effect(next, move |interp| {
+                let (left, right) = (left.get(interp)?, right.get(interp)?);
+                first.set(&mut interp.heap, left);
+                second.set(&mut interp.heap, right);
                 Ok(())
             }),
-            (slots, operands) => self.effect(next, move |frame, interp| {
-                let values = operands.iter().map(|it| it.get(frame, interp));
+            (slots, operands) => self.effect(next, move |interp| {
+                let values = operands.iter().map(|it| it.get(interp));
                 let mut values = values.collect::<Result<Vec<_>, _>>()?.into_iter();
                 for slot in slots {
-                    slot.set(frame, &mut interp.heap, Value::from(values.next()));
+                    slot.set(&mut interp.heap, Value::from(values.next()));
                 }
                 Ok(())
             }),
@@ -454,7 +470,7 @@ fn leaves_alone(expr: &Expr, slot: Slot) -> bool {
     let is_harmless = match expr.kind {
         Int(_) | Float(_) | Str(_) | Variable(_) | This | Field(_) | Member(..) | Index(..)
         | Unary(..) => true,
-        Binary(..) | Call(..) | MethodCall(_) => slot.is_local(),
+        Binary(..) | Call(..) | MethodCall(_) => !slot.is_global(),
         _ => false,
     };
     is_harmless && expr.operands().into_iter().all(|it| leaves_alone(it, slot))

@@ -3,7 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use super::Builder;
-use super::operands::{Form, with_operand};
+use super::operands::{Compound, Form, with_any_operand, with_operand};
+use super::sinks::Sink;
 use crate::error::{Error, Kind};
 use crate::nodes::arguments::{ArgumentList, Kinds, Operands};
 use crate::nodes::binary::Offset;
@@ -11,11 +12,20 @@ use crate::nodes::calls::{CallSite, Construct, FunctionCall, NativeCall};
 use crate::nodes::core::{Guess, Link, Slot};
 use crate::nodes::inline_methods::{Lookup, Push, Size, TakeEnd};
 use crate::nodes::methods::{MethodCall, MethodSite};
-use crate::nodes::operand::{AnyOperand, Evaluate};
+use crate::nodes::operand::AnyOperand;
 use crate::runtime::calls::{self, WithReceiver};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, ArgumentKind, Expr, ExprKind, Name};
 use crate::value::{InlineForm, Selector, Value};
+
+/// `receiver.has_key(key)` or `receiver.get(key, fallback)`.
+pub(super) struct LookupCall<'t> {
+    gives_value: bool,
+    pub receiver: Form<'t>,
+    pub key: Form<'t>,
+    arguments: &'t [AnyOperand<'t>],
+    site: &'t MethodSite<'t>,
+}
 
 /// Runs `$body` with a short list of operands as an array.
 macro_rules! with_arguments {
@@ -54,6 +64,23 @@ impl<'t> Builder<'_, 't> {
             }) => AnyOperand::Slot(slot),
             Form::Offset(offset) => AnyOperand::Offset(self.arena.place(offset)),
             other => self.any_of(other),
+        }
+    }
+
+    /// The form of an argument that is built already. One with a call in it is not built twice.
+    fn form_again(&mut self, value: &Expr, built: AnyOperand<'t>) -> Form<'t> {
+        fn is_plain(expr: &Expr) -> bool {
+            use ExprKind::{Binary, Field, Float, Index, Int, Member, Str, This, Unary, Variable};
+            let is_leaf = matches!(
+                expr.kind,
+                Int(_) | Float(_) | Str(_) | Variable(_) | This | Field(_)
+            );
+            let is_operation = matches!(expr.kind, Member(..) | Index(..) | Unary(..) | Binary(..));
+            is_leaf || (is_operation && expr.operands().into_iter().all(is_plain))
+        }
+        match built {
+            AnyOperand::Node(_) if is_plain(value) => self.form(value),
+            _ => built.into(),
         }
     }
 
@@ -100,28 +127,28 @@ impl<'t> Builder<'_, 't> {
         };
         let site = self.method_site(&variable.name, variable.span, span);
         let method = self.call_method(AnyOperand::Slot(this), site, list);
-        self.inline(move |frame, interp| {
+        self.inline(move |interp| {
             let call = if mention.find().is_some() {
                 function
             } else {
                 method
             };
-            call.eval(frame, interp)
+            call.eval(interp)
         })
     }
 
     fn call_of(&self, callee: Form<'t>, list: ArgumentList<'t>, site: CallSite<'t>) -> Link<'t> {
         let Some(operands) = list.plain() else {
             let callee = self.any_of(callee);
-            return self.inline(move |frame, interp| {
-                let callee = callee.get(frame, interp)?;
-                list.call(&callee, None, frame, interp, &site)
+            return self.inline(move |interp| {
+                let callee = callee.get(interp)?;
+                list.call(&callee, None, interp, &site)
             });
         };
         with_operand!(self, callee, [Slot Shared], |callee| {
             with_arguments!(operands, |arguments| {
                 let guess = Guess::default();
-                self.link(FunctionCall { callee, arguments, site, guess })
+                self.adaptive(FunctionCall { callee, arguments, site, guess })
             })
         })
     }
@@ -152,17 +179,24 @@ impl<'t> Builder<'_, 't> {
                 return Form::Size(Size { receiver, site });
             }
             (Some((InlineForm::Size, [])), receiver) => {
-                with_operand!(self, receiver, [Member Element], |receiver| {
-                    self.adaptive(Evaluate(Size { receiver, site }))
-                })
+                return Compound::Size(receiver, site).into();
             }
             (Some((InlineForm::Pop, [])), receiver) => self.take_end::<false>(receiver, site),
             (Some((InlineForm::Shift, [])), receiver) => self.take_end::<true>(receiver, site),
-            (Some((InlineForm::HasKey, [_])), receiver) => {
-                self.lookup::<false>(receiver, site, list.operands)
-            }
-            (Some((InlineForm::Get, [_] | [_, _])), receiver) => {
-                self.lookup::<true>(receiver, site, list.operands)
+            (
+                Some(
+                    (form @ InlineForm::HasKey, [key]) | (form @ InlineForm::Get, [key] | [key, _]),
+                ),
+                receiver,
+            ) => {
+                let call = LookupCall {
+                    gives_value: form == InlineForm::Get,
+                    receiver,
+                    key: self.form_again(&call.arguments[0].value, *key),
+                    arguments: list.operands,
+                    site,
+                };
+                return Compound::Lookup(call).into();
             }
             (_, receiver) => {
                 let receiver = self.any_of(receiver);
@@ -185,7 +219,7 @@ impl<'t> Builder<'_, 't> {
         let Some((class, operands)) = class.as_slot().zip(list.plain()) else {
             return general;
         };
-        with_arguments!(operands, |arguments| self.link(Construct {
+        with_arguments!(operands, |arguments| self.adaptive(Construct {
             class,
             arguments,
             general,
@@ -204,16 +238,31 @@ impl<'t> Builder<'_, 't> {
         })
     }
 
-    fn lookup<const GIVES_VALUE: bool>(
+    pub(super) fn lookup<S: Sink<'t>>(&self, call: LookupCall<'t>, sink: S) -> S::Built {
+        match call.gives_value {
+            true => self.lookup_giving::<true, S>(call, sink),
+            false => self.lookup_giving::<false, S>(call, sink),
+        }
+    }
+
+    fn lookup_giving<const VALUE: bool, S: Sink<'t>>(
         &self,
-        receiver: Form<'t>,
-        site: &'t MethodSite<'t>,
-        arguments: &'t [AnyOperand<'t>],
-    ) -> Link<'t> {
+        call: LookupCall<'t>,
+        sink: S,
+    ) -> S::Built {
+        let LookupCall {
+            receiver,
+            key,
+            arguments,
+            site,
+            ..
+        } = call;
         let null = || AnyOperand::Slot(self.literal_slot(Value::NULL));
-        let (key, fallback) = (arguments[0], arguments.get(1).copied().unwrap_or_else(null));
-        with_operand!(self, receiver, [Slot Member], |receiver| {
-            self.link(Lookup::<_, GIVES_VALUE> { receiver, key, fallback, arguments, site })
+        let fallback = arguments.get(1).copied().unwrap_or_else(null);
+        with_any_operand!(self, receiver, [Slot Member], |receiver| {
+            with_any_operand!(self, key, [Slot], |key| {
+                sink.accept(self, Lookup::<_, _, VALUE> { receiver, key, fallback, arguments, site })
+            })
         })
     }
 
@@ -224,11 +273,10 @@ impl<'t> Builder<'_, 't> {
         list: ArgumentList<'t>,
     ) -> Link<'t> {
         let Some(operands) = list.plain() else {
-            return self.inline(move |frame, interp| {
-                site.call_general(receiver.get(frame, interp)?, list, frame, interp)
-            });
+            return self
+                .inline(move |interp| site.call_general(receiver.get(interp)?, list, interp));
         };
-        with_arguments!(operands, |arguments| self.link(MethodCall {
+        with_arguments!(operands, |arguments| self.adaptive(MethodCall {
             receiver,
             arguments,
             site
@@ -249,11 +297,14 @@ impl<'t> Builder<'_, 't> {
         let receiver = self.form(&call.receiver);
         let arguments = self.operands([&call.arguments[0].value]);
         let site = self.method_site(&call.name, call.name_span, span);
-        Some(with_operand!(self, receiver, [Slot Member], |receiver| {
-            with_operand!(self, arguments[0].into(), [Slot], |item| {
-                self.then(Push { receiver, item, arguments, site }, next)
-            })
-        }))
+        let item = self.form_again(&call.arguments[0].value, arguments[0]);
+        Some(
+            with_any_operand!(self, receiver, [Slot Member], |receiver| {
+                with_any_operand!(self, item, [Slot], |item| {
+                    self.then(Push { receiver, item, arguments, site }, next)
+                })
+            }),
+        )
     }
 
     pub(super) fn super_call(
@@ -271,19 +322,14 @@ impl<'t> Builder<'_, 't> {
             self.argument_list(arguments),
         );
         let operands = list.plain();
-        self.inline(move |frame, interp| {
-            let (base, this) = (base.read(frame), this.read(frame));
+        self.inline(move |interp| {
+            let (base, this) = (base.read(), this.read());
             let Some(method) = base.as_class().and_then(|base| base.method(site.selector)) else {
                 return Err(interp.fail(no_base_method(&base, site.name), span));
             };
             match operands {
-                Some(it) => calls::invoke(
-                    method,
-                    WithReceiver(this, Operands(it, frame)),
-                    interp,
-                    &span,
-                ),
-                None => list.call(method, Some(this), frame, interp, &site.place),
+                Some(it) => calls::invoke(method, WithReceiver(this, Operands(it)), interp, &span),
+                None => list.call(method, Some(this), interp, &site.place),
             }
         })
     }

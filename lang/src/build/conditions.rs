@@ -1,7 +1,8 @@
 //! Builds tests, `if` and `case`.
 
-use super::operands::{Form, with_operand};
-use super::operators::{AsCondition, Pair, Sink};
+use super::operands::{Form, with_any_operand, with_operand};
+use super::operators::Pair;
+use super::sinks::{AsCondition, Sink};
 use super::{Builder, End};
 use crate::nodes::core::{Link, Slot};
 use crate::source::Span;
@@ -41,7 +42,7 @@ impl<'t> Builder<'_, 't> {
     }
 
     pub(super) fn branch_on(&self, test: Form<'t>, sink: AsCondition<'t>) -> Link<'t> {
-        with_operand!(self, test, [Slot Member Element], |test| sink.accept(self, test))
+        with_any_operand!(self, test, [Slot Member Element], |test| sink.accept(self, test))
     }
 
     pub(super) fn if_chain(

@@ -42,8 +42,8 @@ impl<'t> Builder<'_, 't> {
                 .rfold(next, |next, declaration| self.var(declaration, next)),
             ExprKind::Const(variable, value) => {
                 let (global, value) = (self.global(variable), self.operand(value));
-                self.effect(next, move |frame, interp| {
-                    let value = value.get(frame, interp)?;
+                self.effect(next, move |interp| {
+                    let value = value.get(interp)?;
                     global.cell.set(&mut interp.heap, value);
                     global.is_constant.set(true);
                     Ok(())
@@ -65,8 +65,8 @@ impl<'t> Builder<'_, 't> {
             (None, Some("float")) => self.literal(0.0.into()),
             (None, Some("boolean")) => self.literal(false.into()),
             (None, Some("string")) => self.literal("".into()),
-            (None, Some("list")) => Form::Node(self.inline(|_, _| Ok(Vec::new().into()))),
-            (None, Some("hashmap")) => Form::Node(self.inline(|_, _| Ok(Table::new().into()))),
+            (None, Some("list")) => Form::Node(self.inline(|_| Ok(Vec::new().into()))),
+            (None, Some("hashmap")) => Form::Node(self.inline(|_| Ok(Table::new().into()))),
             (None, _) => self.literal(Value::NULL),
         };
         self.store_variable(variable, initial, next)
@@ -84,10 +84,9 @@ impl<'t> Builder<'_, 't> {
             for decorator in statement.decorators.iter().rev() {
                 let (callee, span) = (self.operand(&decorator.callee), decorator.callee.span);
                 let arguments = self.argument_list(&decorator.arguments);
-                decorated = self.inline(move |frame, interp| {
-                    let (function, callee) =
-                        (decorated.eval(frame, interp)?, callee.get(frame, interp)?);
-                    let arguments = arguments.evaluate(false, frame, interp)?;
+                decorated = self.inline(move |interp| {
+                    let (function, callee) = (decorated.eval(interp)?, callee.get(interp)?);
+                    let arguments = arguments.evaluate(false, interp)?;
                     interp.call_general(&callee, arguments.after(function), span)
                 });
             }
@@ -117,7 +116,7 @@ impl<'t> Builder<'_, 't> {
         let (name, span) = (self.arena.keep(base.name.clone()), base.span);
         let value = self.variable(base, true);
         let value = self.link_of(value);
-        self.inline(move |frame, interp| match value.eval(frame, interp) {
+        self.inline(move |interp| match value.eval(interp) {
             Ok(base)
                 if base
                     .as_class()
@@ -156,15 +155,15 @@ impl<'t> Builder<'_, 't> {
             methods.push((arena.keep(name), maker));
         }
         let (methods, abstract_methods) = (arena.slice(&methods), arena.keep(abstract_methods));
-        self.effect(next, move |frame, interp| {
-            let base = base.eval(frame, interp)?;
+        self.effect(next, move |interp| {
+            let base = base.eval(interp)?;
             let mut closures = Vec::new();
             for &(name, maker) in methods {
-                closures.push((name.clone(), maker.make(frame, &mut interp.heap, &base)));
+                closures.push((name.clone(), maker.make(&mut interp.heap, &base)));
             }
             let mut table = Table::new();
             for (name, value) in statics {
-                table.put(name, value.get(frame, interp)?);
+                table.put(name, value.get(interp)?);
             }
             let definition = Definition {
                 base,
@@ -185,11 +184,11 @@ impl<'t> Builder<'_, 't> {
             members.push((self.arena.keep(name.clone()), value));
         }
         let members = self.arena.slice(&members);
-        self.effect(next, move |frame, interp| {
+        self.effect(next, move |interp| {
             let (mut table, mut previous) = (Table::new(), None);
             for (name, value) in members {
                 let value = match value {
-                    Some(value) => Ok(value.get(frame, interp)?),
+                    Some(value) => Ok(value.get(interp)?),
                     None => interp.successor(previous.as_ref()),
                 };
                 table.put(name, &*previous.insert(interp.check(value, span)?));
@@ -211,7 +210,7 @@ impl<'t> Builder<'_, 't> {
         };
         let exports: Vec<_> = package.variables.iter().map(slots).collect();
         let exports = self.arena.keep(exports);
-        let next = self.effect(next, move |_, _| {
+        let next = self.effect(next, move |_| {
             for (bare, member) in exports {
                 bare.package_variable.replace(Some(member.clone()));
             }
@@ -220,7 +219,7 @@ impl<'t> Builder<'_, 't> {
         let outer = self.package.replace(name.clone());
         let body = self.block(&package.body, End::Then(next));
         self.package = outer;
-        self.effect(body, move |_, interp| {
+        self.effect(body, move |interp| {
             interp.globals.declare_package(name);
             Ok(())
         })

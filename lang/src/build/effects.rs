@@ -21,8 +21,8 @@ impl<'t> Builder<'_, 't> {
         } else {
             Stream::Out
         };
-        self.effect(next, move |frame, interp| {
-            let value = value.get(frame, interp)?;
+        self.effect(next, move |interp| {
+            let value = value.get(interp)?;
             interp.check_interrupt(&span)?;
             let printed = interp.with_buffer(|interp, out| {
                 interp.write_display(out, &value)?;
@@ -35,9 +35,9 @@ impl<'t> Builder<'_, 't> {
 
     pub(super) fn print_at(&mut self, parts: &[Expr; 3], next: Link<'t>, span: Span) -> Link<'t> {
         let [value, column, row] = parts.each_ref().map(|part| self.operand(part));
-        self.effect(next, move |frame, interp| {
-            let value = value.get(frame, interp)?;
-            let (column, row) = (column.get(frame, interp)?, row.get(frame, interp)?);
+        self.effect(next, move |interp| {
+            let value = value.get(interp)?;
+            let (column, row) = (column.get(interp)?, row.get(interp)?);
             interp.check_interrupt(&span)?;
             let Some((column, row)) = column.as_number().zip(row.as_number()) else {
                 let message = "`printxy` needs numbers for the column and the row";
@@ -53,8 +53,8 @@ impl<'t> Builder<'_, 't> {
     pub(super) fn on(&mut self, on: &On, next: Link<'t>, span: Span) -> Link<'t> {
         let handler = self.operand(&on.handler);
         let (pattern, priority, once) = (self.arena.keep(on.pattern.clone()), on.priority, on.once);
-        self.effect(next, move |frame, interp| {
-            let handler = handler.get(frame, interp)?;
+        self.effect(next, move |interp| {
+            let handler = handler.get(interp)?;
             let added = interp.events.add(pattern, handler, priority, once);
             interp.check(added, span)
         })
@@ -68,9 +68,9 @@ impl<'t> Builder<'_, 't> {
         span: Span,
     ) -> Link<'t> {
         let (event, handler) = (self.operand(event), handler.map(|it| self.operand(it)));
-        self.effect(next, move |frame, interp| {
-            let event = event.get(frame, interp)?;
-            let handler = handler.map(|it| it.get(frame, interp)).transpose()?;
+        self.effect(next, move |interp| {
+            let event = event.get(interp)?;
+            let handler = handler.map(|it| it.get(interp)).transpose()?;
             let removed = interp.events.remove(&event, handler);
             interp.check(removed, span)
         })
@@ -78,9 +78,9 @@ impl<'t> Builder<'_, 't> {
 
     pub(super) fn emit(&mut self, event: &Expr, arguments: &[Argument], span: Span) -> Link<'t> {
         let (event, arguments) = (self.operand(event), self.argument_list(arguments));
-        self.inline(move |frame, interp| {
-            let event = event.get(frame, interp)?;
-            let arguments = arguments.evaluate(false, frame, interp)?;
+        self.inline(move |interp| {
+            let event = event.get(interp)?;
+            let arguments = arguments.evaluate(false, interp)?;
             let results = interp.emit(&event, &arguments);
             interp.check(results, span)
         })
@@ -88,8 +88,8 @@ impl<'t> Builder<'_, 't> {
 
     pub(super) fn load(&mut self, how: Load, operand: &Expr, span: Span) -> Link<'t> {
         let operand = self.operand(operand);
-        self.inline(move |frame, interp| {
-            let operand = operand.get(frame, interp)?;
+        self.inline(move |interp| {
+            let operand = operand.get(interp)?;
             let result = interp.load(how, &operand);
             interp.check(result, span)
         })

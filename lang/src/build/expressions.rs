@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::operands::Form;
 use super::{Builder, End};
 use crate::error::Kind;
-use crate::nodes::core::{Frame, Link};
+use crate::nodes::core::Link;
 use crate::nodes::operand::AnyOperand;
 use crate::runtime::{Flow, Interp};
 use crate::semantics::ranges::Numbers;
@@ -19,16 +19,16 @@ pub(super) struct SliceOperands<'t>(AnyOperand<'t>, [Option<AnyOperand<'t>>; 3])
 
 impl<'t> SliceOperands<'t> {
     #[inline]
-    pub fn get(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<(Value, [Option<Value>; 3])> {
-        let target = self.0.get(frame, interp)?;
-        let mut part = |index: usize| self.1[index].map(|it| it.get(frame, interp)).transpose();
+    pub fn get(&self, interp: &mut Interp) -> Flow<(Value, [Option<Value>; 3])> {
+        let target = self.0.get(interp)?;
+        let mut part = |index: usize| self.1[index].map(|it| it.get(interp)).transpose();
         Ok((target, [part(0)?, part(1)?, part(2)?]))
     }
 }
 
 impl<'t> Builder<'_, 't> {
     #[inline(never)]
-    pub(super) fn compound(&mut self, expr: &Expr) -> Link<'t> {
+    pub(super) fn own_node(&mut self, expr: &Expr) -> Link<'t> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Logical(op, left, right) => {
@@ -54,23 +54,22 @@ impl<'t> Builder<'_, 't> {
             ExprKind::Bytes(Err(message)) => self.failing(Kind::Kiwi, message, span),
             ExprKind::Bytes(Ok(data)) => {
                 let data = self.arena.slice(data);
-                self.inline(move |_, _| Ok(Bytes::create(data.to_vec())))
+                self.inline(move |_| Ok(Bytes::create(data.to_vec())))
             }
             ExprKind::Interpolation(parts) => self.interpolation(parts, span),
             ExprKind::List(items) => self.list(items),
             ExprKind::Range(first, last) => {
                 let (first, last) = (self.operand(first), self.operand(last));
-                self.inline(move |frame, interp| {
-                    let numbers =
-                        Numbers::between(first.get(frame, interp)?, last.get(frame, interp)?);
+                self.inline(move |interp| {
+                    let numbers = Numbers::between(first.get(interp)?, last.get(interp)?);
                     interp.check(numbers.and_then(Numbers::to_list), span)
                 })
             }
             ExprKind::Map(entries) => self.hashmap(entries, span),
             ExprKind::Slice(slice) => {
                 let operands = self.slice_operands(slice);
-                self.inline(move |frame, interp| {
-                    let (target, parts) = operands.get(frame, interp)?;
+                self.inline(move |interp| {
+                    let (target, parts) = operands.get(interp)?;
                     interp.check(indexing::read_slice(&target, &parts), span)
                 })
             }
@@ -94,27 +93,27 @@ impl<'t> Builder<'_, 't> {
     /// The struct of `@`, which holds the static variables.
     pub(super) fn own_struct(&self) -> Option<Link<'t>> {
         let this = self.this()?;
-        Some(self.inline(move |frame, _| {
-            let class = this.read(frame).as_object().map(|it| it.class().to_value());
+        Some(self.inline(move |_| {
+            let class = this.read().as_object().map(|it| it.class().to_value());
             Ok(class.into())
         }))
     }
 
     pub(super) fn unary(&self, op: UnaryOp, operand: AnyOperand<'t>, span: Span) -> Link<'t> {
-        self.inline(move |frame, interp| {
-            let result = operators::unary(op, &operand.get(frame, interp)?);
+        self.inline(move |interp| {
+            let result = operators::unary(op, &operand.get(interp)?);
             interp.check(result, span)
         })
     }
 
     fn logical_value(&self, op: LogicalOp, left: AnyOperand<'t>, right: Link<'t>) -> Link<'t> {
-        self.inline(move |frame, interp| {
-            let left = left.get(frame, interp)?;
+        self.inline(move |interp| {
+            let left = left.get(interp)?;
             if operators::is_short_circuit(op, &left) {
                 return Ok(left);
             }
             drop(left);
-            right.eval(frame, interp)
+            right.eval(interp)
         })
     }
 
@@ -122,11 +121,11 @@ impl<'t> Builder<'_, 't> {
     fn interpolation(&mut self, parts: &[Expr], span: Span) -> Link<'t> {
         const LONG: usize = 64;
         let parts = self.operands(parts);
-        self.inline(move |frame, interp| {
+        self.inline(move |interp| {
             interp.with_buffer(|interp, out| {
                 let mut head = None;
                 for (index, part) in parts.iter().enumerate() {
-                    let part = part.get(frame, interp)?;
+                    let part = part.get(interp)?;
                     if index == 0 && part.as_str().is_some_and(|text| text.len() > LONG) {
                         head = Some(part);
                         continue;
@@ -145,10 +144,10 @@ impl<'t> Builder<'_, 't> {
 
     fn list(&mut self, items: &[Expr]) -> Link<'t> {
         let items = self.operands(items);
-        self.inline(move |frame, interp| {
+        self.inline(move |interp| {
             let list = List::with_room(items.len());
             for item in items {
-                list.try_push(&mut item.get(frame, interp)?);
+                list.try_push(&mut item.get(interp)?);
             }
             Ok(list.into())
         })
@@ -161,18 +160,18 @@ impl<'t> Builder<'_, 't> {
         let parts = self.operands(entries.iter().flat_map(|(key, value)| [key, value]));
         let (entries, _) = parts.as_chunks();
         if are_distinct {
-            return self.inline(move |frame, interp| {
+            return self.inline(move |interp| {
                 let mut pairs = Vec::with_capacity(entries.len());
                 for [key, value] in entries {
-                    pairs.push((key.get(frame, interp)?, value.get(frame, interp)?));
+                    pairs.push((key.get(interp)?, value.get(interp)?));
                 }
                 Ok(Table::from_distinct(pairs).into())
             });
         }
-        self.inline(move |frame, interp| {
+        self.inline(move |interp| {
             let mut table = Table::new();
             for [key, value] in entries {
-                let inserted = table.insert(key.get(frame, interp)?, value.get(frame, interp)?);
+                let inserted = table.insert(key.get(interp)?, value.get(interp)?);
                 interp.check(inserted, span)?;
             }
             Ok(table.into())

@@ -8,7 +8,7 @@ use super::operands::Form;
 use super::{Builder, End};
 use crate::heap::Heap;
 use crate::nodes::arguments::Defaults;
-use crate::nodes::core::{Frame, Link, Slot};
+use crate::nodes::core::{Link, Slot};
 use crate::nodes::members::FirstFields;
 use crate::nodes::operand::Operand;
 use crate::runtime::Global;
@@ -40,10 +40,10 @@ pub(super) struct Maker<'t> {
 
 impl<'t> Maker<'t> {
     #[inline]
-    pub fn make(&self, frame: &Frame<'t>, heap: &mut Heap, base: &Value) -> Value {
+    pub fn make(&self, heap: &mut Heap, base: &Value) -> Value {
         let capture = |captured: &Captured<'t>| match *captured {
-            Captured::Slot(slot) => slot.read(frame),
-            Captured::Round(slot, home) => open_cell(slot, home, frame, heap),
+            Captured::Slot(slot) => slot.read(),
+            Captured::Round(slot, home) => open_cell(slot, home, heap),
             Captured::Base => base.clone(),
         };
         Closure::create(self.prototype.clone(), self.captures.iter().map(capture))
@@ -51,15 +51,15 @@ impl<'t> Maker<'t> {
 }
 
 #[inline(never)]
-fn open_cell<'t>(slot: Slot<'t>, home: Home<'t>, frame: &Frame<'t>, heap: &mut Heap) -> Value {
-    if slot.read(frame).is_null() {
+fn open_cell<'t>(slot: Slot<'t>, home: Home<'t>, heap: &mut Heap) -> Value {
+    if slot.read().is_null() {
         let home = match home {
-            Home::Local(slot) => slot.read(frame),
+            Home::Local(slot) => slot.read(),
             Home::Global(global) => global.cell.to_value(),
         };
-        slot.set(frame, heap, SharedCell::create(home).into());
+        slot.set(heap, SharedCell::create(home).into());
     }
-    slot.read(frame)
+    slot.read()
 }
 
 fn is_literal(expr: &Expr) -> bool {
@@ -93,9 +93,9 @@ impl<'t> Builder<'_, 't> {
         let own_slots = self.scope.shared.len() - self.scope.captures.len();
         for index in (0..own_slots).filter(|&index| self.scope.shared[index]) {
             let slot = self.arena.local(index);
-            next = self.effect(next, move |frame, interp| {
-                let cell = SharedCell::create(slot.read(frame));
-                slot.set(frame, &mut interp.heap, cell.into());
+            next = self.effect(next, move |interp| {
+                let cell = SharedCell::create(slot.read());
+                slot.set(&mut interp.heap, cell.into());
                 Ok(())
             });
         }
@@ -132,12 +132,12 @@ impl<'t> Builder<'_, 't> {
     }
 
     fn if_null(&self, variable: impl Operand<'t>, yes: Link<'t>, no: Link<'t>) -> Link<'t> {
-        self.inline(move |frame, interp| {
-            if variable.borrow::<INTEGERS>(frame, &interp.heap).is_null() {
-                return yes.eval(frame, interp);
+        self.inline(move |interp| {
+            if variable.borrow::<INTEGERS>(&interp.heap).is_null() {
+                return yes.eval(interp);
             }
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
-            no.eval(frame, interp)
+            no.eval(interp)
         })
     }
 
@@ -196,6 +196,6 @@ impl<'t> Builder<'_, 't> {
 
     pub(super) fn closure(&mut self, function: &Rc<Function>, title: Name) -> Link<'t> {
         let maker = self.maker(function, title);
-        self.inline(move |frame, interp| Ok(maker.make(frame, &mut interp.heap, &Value::NULL)))
+        self.inline(move |interp| Ok(maker.make(&mut interp.heap, &Value::NULL)))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Builder, End};
 use crate::heap::Scalar;
-use crate::nodes::core::{Frame, Link, Node};
+use crate::nodes::core::{Link, Node};
 use crate::runtime::instruments::Instrument;
 use crate::runtime::profiler::{Probe, Profiler};
 use crate::runtime::{Flow, Interp};
@@ -28,8 +28,8 @@ struct Profiled<'t, const IS_CALL: bool> {
 
 impl<'t, const IS_CALL: bool> Node<'t> for Profiled<'t, IS_CALL> {
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let body = || self.body.eval(frame, interp);
+    fn eval(&self, interp: &mut Interp) -> Flow {
+        let body = || self.body.eval(interp);
         match IS_CALL {
             true => self.probe.call(body),
             false => self.probe.resume(body),
@@ -58,7 +58,7 @@ impl<'t> Builder<'_, 't> {
                     .arena
                     .keep(counter.line(self.source, function.span, title));
                 let counter = self.arena.keep(counter.clone());
-                self.inline(move |frame, interp| counter.call(line, || body.eval(frame, interp)))
+                self.inline(move |interp| counter.call(line, || body.eval(interp)))
             }
         }
     }
@@ -67,7 +67,7 @@ impl<'t> Builder<'_, 't> {
     pub(super) fn end_of_round(&self, span: Span) -> End<'t> {
         End::Then(match &self.interp.instrument {
             Some(Instrument::Profiler(profiler)) => {
-                let done = self.inline(|_, _| Ok(Scalar::DONE.to_value()));
+                let done = self.inline(|_| Ok(Scalar::DONE.to_value()));
                 self.showing_line(profiler, span, done)
             }
             _ => Link::DONE,
@@ -80,7 +80,7 @@ impl<'t> Builder<'_, 't> {
         if self.arena.mark(node, line) {
             return node;
         }
-        let detour = self.inline(move |frame, interp| node.eval(frame, interp));
+        let detour = self.inline(move |interp| node.eval(interp));
         self.arena.mark(detour, line);
         detour
     }
@@ -106,9 +106,9 @@ impl<'t> Builder<'_, 't> {
             .arena
             .keep(counter.line(self.source, span, &self.prototype.title));
         let (counter, steps) = (self.arena.keep(counter.clone()), steps());
-        self.inline(move |frame, interp| {
+        self.inline(move |interp| {
             counter.count(line, steps);
-            node.eval(frame, interp)
+            node.eval(interp)
         })
     }
 

@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::Builder;
-use super::operators::Sink;
+use super::sinks::Sink;
 use crate::heap::Block;
 use crate::nodes::control::Sequence;
 use crate::nodes::core::Link;
@@ -16,7 +16,9 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Expr, ExprKind, Variable};
 
 impl<'t> Sink<'t> for Rounds<'t> {
-    fn accept(self, builder: &Builder<'_, 't>, condition: impl Operand<'t>) -> Link<'t> {
+    type Built = Link<'t>;
+
+    fn accept<O: Operand<'t>>(self, builder: &Builder<'_, 't>, condition: O) -> Link<'t> {
         let rounds = self;
         builder.link(While { condition, rounds })
     }
@@ -52,8 +54,8 @@ impl<'t> Builder<'_, 't> {
         let (mut body, yields) = self.around_yields(build);
         self.in_loop = outer;
         if let Some(closing) = self.closing(span) {
-            body = self.effect(body, move |frame, interp| {
-                closing.close(frame, &mut interp.heap);
+            body = self.effect(body, move |interp| {
+                closing.close(&mut interp.heap);
                 Ok(())
             });
         }
@@ -94,11 +96,7 @@ impl<'t> Builder<'_, 't> {
     ) -> Link<'t> {
         let needs_own_node = self.marks_lines() || self.may_jump(test) || self.owns_variables(span);
         let comparison = match &test.kind {
-            ExprKind::Binary(op, left, right)
-                if op.is_comparison()
-                    && matches!(left.kind, ExprKind::Variable(_))
-                    && !needs_own_node =>
-            {
+            ExprKind::Binary(op, left, right) if op.is_comparison() && !needs_own_node => {
                 Some((*op, self.pair(left, right, test.span)))
             }
             _ => None,
@@ -206,9 +204,9 @@ impl<'t> Builder<'_, 't> {
         let cursor = self.temporary();
         let again = self.link(ResumableFor { each, cursor });
         self.reenter(yields, each.rounds, again);
-        self.effect(again, move |frame, interp| {
-            let started = Block::allocate(each.start(frame, interp)?);
-            cursor.set(frame, &mut interp.heap, started.into());
+        self.effect(again, move |interp| {
+            let started = Block::allocate(each.start(interp)?);
+            cursor.set(&mut interp.heap, started.into());
             Ok(())
         })
     }

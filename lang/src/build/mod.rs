@@ -13,6 +13,7 @@ mod instruments;
 mod loops;
 mod operands;
 mod operators;
+mod sinks;
 mod statements;
 
 use std::ops::Range;
@@ -23,7 +24,7 @@ use foldhash::HashMap;
 use crate::diagnostic::TraceLine;
 use crate::error::{Error, Kind};
 use crate::nodes::control::{Action, Effect, Inline, Then};
-use crate::nodes::core::{Adaptive, Arena, Code, Frame, Layout, Link, Node, Slot};
+use crate::nodes::core::{Adaptive, Arena, Code, Layout, Link, Node, Slot};
 use crate::runtime::{Flow, Interp};
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Expr, Name, Scope};
@@ -58,7 +59,7 @@ struct Builder<'a, 't> {
     resumes: Vec<Link<'t>>,
 }
 
-pub(crate) fn function(interp: &mut Interp, prototype: &Prototype) -> Code {
+pub(crate) fn function(interp: &mut Interp, prototype: &Prototype) -> Rc<Code> {
     let function = &*prototype.function;
     let scope = &function.scope;
     let is_direct = function.rest.is_none() && !scope.is_generator;
@@ -113,7 +114,7 @@ impl<'t> Builder<'_, 't> {
         self.arena.adaptive(node)
     }
 
-    fn inline(&self, eval: impl Fn(&Frame<'t>, &mut Interp) -> Flow + 't) -> Link<'t> {
+    fn inline(&self, eval: impl Fn(&mut Interp) -> Flow + 't) -> Link<'t> {
         self.link(Inline(eval))
     }
 
@@ -121,18 +122,14 @@ impl<'t> Builder<'_, 't> {
         self.adaptive(Then { action, next })
     }
 
-    fn effect(
-        &self,
-        next: Link<'t>,
-        perform: impl Fn(&Frame<'t>, &mut Interp) -> Flow<()> + 't,
-    ) -> Link<'t> {
+    fn effect(&self, next: Link<'t>, perform: impl Fn(&mut Interp) -> Flow<()> + 't) -> Link<'t> {
         self.then(Effect(perform), next)
     }
 
     /// A node that raises an error each time it runs.
     fn failing(&self, kind: Kind, message: impl Into<String>, span: Span) -> Link<'t> {
         let error = self.arena.keep(Error::new(kind, message));
-        self.inline(move |_, interp| Err(interp.fail(error.clone(), span)))
+        self.inline(move |interp| Err(interp.fail(error.clone(), span)))
     }
 
     /// Builds `part`, and tells which of `resumes` belong to it.

@@ -3,16 +3,24 @@
 use std::cell::Cell;
 
 use super::Builder;
+use super::calls::LookupCall;
+use super::operators::Pair;
+use super::sinks::{AsNested, AsNode, Sink};
 use crate::heap::ValueCell;
 use crate::nodes::binary::{Element, Offset, Product, Residue, Sum};
-use crate::nodes::core::{Link, Slot};
+use crate::nodes::core::{Link, Nested, Slot};
 use crate::nodes::inline_methods::Size;
 use crate::nodes::members::{Member, MemberSite};
-use crate::nodes::operand::{AnyOperand, Evaluate, IntLiteral, Shared};
+use crate::nodes::methods::MethodSite;
+use crate::nodes::negation::Negation;
+use crate::nodes::operand::{AnyOperand, IntLiteral, Shared};
 use crate::runtime::{Global, GlobalUse};
 use crate::source::Span;
-use crate::syntax::ast::{Binding, Expr, ExprKind, Name, UnaryOp, Variable};
+use crate::syntax::ast::{BinaryOp, Binding, Expr, ExprKind, Name, UnaryOp, Variable};
 use crate::value::{FieldCache, ShapeCell, Value};
+
+/// Where a nested operand fails, all those around it try again. This bounds that work.
+const MOST_NESTED: u8 = 8;
 
 /// An expression, as the kind of operand that it can be.
 pub(super) enum Form<'t> {
@@ -26,7 +34,49 @@ pub(super) enum Form<'t> {
     Product(Product<'t>),
     Residue(Residue<'t>),
     Size(Size<'t, Slot<'t>>),
+    /// With its depth, if it has no effect.
+    Compound(Box<Compound<'t>>, Option<u8>),
     Node(Link<'t>),
+}
+
+/// An expression that needs a node of its own, which is built when its use is known.
+pub(super) enum Compound<'t> {
+    Arithmetic(BinaryOp, Pair<'t>),
+    Item(Pair<'t>),
+    Member(Form<'t>, MemberSite<'t>),
+    Negation(Form<'t>, Span),
+    Size(Form<'t>, &'t MethodSite<'t>),
+    Lookup(LookupCall<'t>),
+}
+
+impl<'t> Form<'t> {
+    /// Whether it can be borrowed, as an operand of another node.
+    pub fn is_pure(&self) -> bool {
+        self.depth().is_some()
+    }
+
+    fn depth(&self) -> Option<u8> {
+        match self {
+            Form::Compound(_, depth) => *depth,
+            Form::Node(_) => None,
+            _ => Some(0),
+        }
+    }
+}
+
+impl<'t> From<Compound<'t>> for Form<'t> {
+    fn from(compound: Compound<'t>) -> Form<'t> {
+        let deeper = |a: &Form, b: &Form| Some(a.depth()?.max(b.depth()?));
+        let below = match &compound {
+            Compound::Arithmetic(_, pair) | Compound::Item(pair) => deeper(&pair.left, &pair.right),
+            Compound::Member(only, _) | Compound::Negation(only, _) | Compound::Size(only, _) => {
+                only.depth()
+            }
+            Compound::Lookup(call) => deeper(&call.receiver, &call.key),
+        };
+        let depth = below.filter(|&depth| depth < MOST_NESTED);
+        Form::Compound(compound.into(), depth.map(|depth| depth + 1))
+    }
 }
 
 impl<'t> From<AnyOperand<'t>> for Form<'t> {
@@ -39,12 +89,29 @@ impl<'t> From<AnyOperand<'t>> for Form<'t> {
     }
 }
 
-/// Runs `$body` with the operand in its own type if that is one of those listed, and else as a
-/// link. The compiler writes one copy of the body for each.
+/// Runs `$body` with the operand in its own type if that is one of those listed, and else as what
+/// the builder's method `$other` makes of it. The compiler writes one copy of the body for each.
 macro_rules! with_operand {
     ($builder:expr, $form:expr, [$($kind:ident)*], |$operand:ident| $body:expr) => {
+        with_operand!($builder, $form, [$($kind)*] else link_of, |$operand| $body)
+    };
+    ($builder:expr, $form:expr, [$($kind:ident)*] else $other:ident, |$operand:ident| $body:expr) => {
         match $builder.narrow($form, [$(stringify!($kind)),*].contains(&"Int")) {
             $(Form::$kind($operand) => $body,)*
+            other => {
+                let $operand = $builder.$other(other);
+                $body
+            }
+        }
+    };
+}
+pub(super) use with_operand;
+
+/// The same, where any other operand is nested if it is pure, and else a link.
+macro_rules! with_any_operand {
+    ($builder:expr, $form:expr, $kinds:tt, |$operand:ident| $body:expr) => {
+        match $form {
+            pure if pure.is_pure() => with_operand!($builder, pure, $kinds else nested, |$operand| $body),
             other => {
                 let $operand = $builder.link_of(other);
                 $body
@@ -52,7 +119,7 @@ macro_rules! with_operand {
         }
     };
 }
-pub(super) use with_operand;
+pub(super) use with_any_operand;
 
 impl<'t> Builder<'_, 't> {
     /// What kind of syntax it is. None if an earlier statement has evaluated it.
@@ -79,7 +146,7 @@ impl<'t> Builder<'_, 't> {
             ExprKind::Unary(UnaryOp::Negate, operand) => match operand.kind {
                 ExprKind::Int(number) => Form::Int(IntLiteral(number.wrapping_neg())),
                 ExprKind::Float(number) => self.literal((-number).into()),
-                _ => Form::Node(self.compound(expr)),
+                _ => Compound::Negation(self.form(operand), span).into(),
             },
             ExprKind::Variable(variable) => self.variable(variable, false),
             ExprKind::This => self.this().map_or(Form::Node(Link::NULL), Form::Slot),
@@ -94,7 +161,7 @@ impl<'t> Builder<'_, 't> {
             ExprKind::Index(target, index) => self.subscript(target, index, span),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, span),
             ExprKind::MethodCall(call) => self.method_call(call, span),
-            _ => Form::Node(self.compound(expr)),
+            _ => Form::Node(self.own_node(expr)),
         }
     }
 
@@ -103,9 +170,7 @@ impl<'t> Builder<'_, 't> {
         let site = self.member_site(name, span);
         match self.narrow(owner, false) {
             Form::Slot(owner) => Form::Member(Member { owner, site }),
-            owner => Form::Node(with_operand!(self, owner, [Member Element], |owner| {
-                self.adaptive(Evaluate(Member { owner, site }))
-            })),
+            owner => Compound::Member(owner, site).into(),
         }
     }
 
@@ -170,8 +235,8 @@ impl<'t> Builder<'_, 't> {
         let (this, span) = (self.this(), variable.span);
         if let Some(mention) = self.global_use(variable, is_called) {
             let mut slot = Slot::at(&mention.global.cell);
-            slot.fallback = Some(self.inline(move |frame, interp| {
-                let found = mention.read(this.map(|it| it.read(frame)).into(), interp);
+            slot.fallback = Some(self.inline(move |interp| {
+                let found = mention.read(this.map(|it| it.read()).into(), interp);
                 interp.check(found, span)
             }));
             return Form::Slot(slot);
@@ -185,7 +250,7 @@ impl<'t> Builder<'_, 't> {
         }
         // It may be a global that a closure keeps by the round.
         let name = self.arena.keep(variable.name.clone());
-        slot.fallback = Some(self.inline(move |_, it| Err(it.fail(it.undefined(name, &[]), span))));
+        slot.fallback = Some(self.inline(move |it| Err(it.fail(it.undefined(name, &[]), span))));
         Form::Shared(Shared(slot))
     }
 
@@ -200,19 +265,59 @@ impl<'t> Builder<'_, 't> {
     #[inline(never)]
     pub(super) fn link_of(&self, form: Form<'t>) -> Link<'t> {
         match form {
-            Form::Slot(operand) => self.adaptive(Evaluate(operand)),
-            Form::Int(operand) => self.adaptive(Evaluate(operand)),
-            Form::Shared(operand) => self.adaptive(Evaluate(operand)),
-            Form::Member(operand) => self.adaptive(Evaluate(operand)),
-            Form::Element(operand) => self.adaptive(Evaluate(operand)),
-            Form::Offset(Offset { slot, general, .. }) => {
-                general.unwrap_or_else(|| self.adaptive(Evaluate(slot)))
-            }
-            Form::Sum(operand) => self.adaptive(Evaluate(operand)),
-            Form::Product(operand) => self.adaptive(Evaluate(operand)),
-            Form::Residue(operand) => self.adaptive(Evaluate(operand)),
-            Form::Size(operand) => self.adaptive(Evaluate(operand)),
             Form::Node(link) => link,
+            Form::Offset(Offset {
+                general: Some(link),
+                ..
+            }) => link,
+            other => self.put(other, AsNode),
+        }
+    }
+
+    /// For a form that is pure.
+    #[inline(never)]
+    pub(super) fn nested(&self, form: Form<'t>) -> Nested<'t> {
+        self.put(form, AsNested)
+    }
+
+    /// Gives the sink the operand in its own type.
+    pub(super) fn put<S: Sink<'t>>(&self, form: Form<'t>, sink: S) -> S::Built {
+        match form {
+            Form::Slot(operand) => sink.accept(self, operand),
+            Form::Int(operand) => sink.accept(self, operand),
+            Form::Shared(operand) => sink.accept(self, operand),
+            Form::Member(operand) => sink.accept(self, operand),
+            Form::Element(operand) => sink.accept(self, operand),
+            Form::Offset(operand) => sink.accept(self, operand),
+            Form::Sum(operand) => sink.accept(self, operand),
+            Form::Product(operand) => sink.accept(self, operand),
+            Form::Residue(operand) => sink.accept(self, operand),
+            Form::Size(operand) => sink.accept(self, operand),
+            Form::Compound(compound, _) => self.put_compound(*compound, sink),
+            Form::Node(operand) => sink.accept(self, operand),
+        }
+    }
+
+    fn put_compound<S: Sink<'t>>(&self, compound: Compound<'t>, sink: S) -> S::Built {
+        match compound {
+            Compound::Arithmetic(op, pair) => self.arithmetic(op, pair, sink),
+            Compound::Item(pair) => self.item(pair, sink),
+            Compound::Member(owner, site) => {
+                with_any_operand!(self, owner, [Member Element], |owner| {
+                    sink.accept(self, Member { owner, site })
+                })
+            }
+            Compound::Negation(operand, span) => {
+                with_any_operand!(self, operand, [Slot], |operand| {
+                    sink.accept(self, Negation { operand, span })
+                })
+            }
+            Compound::Size(receiver, site) => {
+                with_any_operand!(self, receiver, [Member Element], |receiver| {
+                    sink.accept(self, Size { receiver, site })
+                })
+            }
+            Compound::Lookup(call) => self.lookup(call, sink),
         }
     }
 

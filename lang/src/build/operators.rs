@@ -1,55 +1,12 @@
 //! Picks the specialised node for an operator and the forms of its operands.
 
 use super::Builder;
-use super::operands::{Form, with_operand};
+use super::operands::{Compound, Form, with_operand};
+use super::sinks::{AsCondition, AsNode, Sink};
 use crate::nodes::binary::{self, Binary, Offset, Operator, Sign, Subscript};
-use crate::nodes::control::Branch;
 use crate::nodes::core::{Link, Slot};
-use crate::nodes::operand::{Evaluate, Operand};
-use crate::nodes::stores::Assign;
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
-
-/// What a specialised operand is put into.
-pub(super) trait Sink<'t>: Copy {
-    fn accept(self, builder: &Builder<'_, 't>, operand: impl Operand<'t>) -> Link<'t>;
-}
-
-/// A node that gives the operand's value.
-#[derive(Clone, Copy)]
-pub(super) struct AsNode;
-
-impl<'t> Sink<'t> for AsNode {
-    fn accept(self, builder: &Builder<'_, 't>, operand: impl Operand<'t>) -> Link<'t> {
-        builder.adaptive(Evaluate(operand))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct IntoSlot<'t> {
-    pub place: Slot<'t>,
-    pub next: Link<'t>,
-}
-
-impl<'t> Sink<'t> for IntoSlot<'t> {
-    fn accept(self, builder: &Builder<'_, 't>, source: impl Operand<'t>) -> Link<'t> {
-        let IntoSlot { place, next } = self;
-        builder.then(Assign { place, source }, next)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct AsCondition<'t> {
-    pub yes: Link<'t>,
-    pub no: Link<'t>,
-}
-
-impl<'t> Sink<'t> for AsCondition<'t> {
-    fn accept(self, builder: &Builder<'_, 't>, condition: impl Operand<'t>) -> Link<'t> {
-        let AsCondition { yes, no } = self;
-        builder.adaptive(Branch { condition, yes, no })
-    }
-}
 
 /// The operands of a binary node.
 pub(super) struct Pair<'t> {
@@ -58,28 +15,23 @@ pub(super) struct Pair<'t> {
     pub span: Span,
 }
 
-/// Declares a method that builds a binary node, specialised for the listed forms on each side.
+/// Declares a method that builds a binary node, specialised for the listed forms on each side. Any
+/// other form is nested, unless a side has an effect: then the forms after `or` count, and links.
 macro_rules! pairing {
-    ($name:ident, $left:tt, $right:tt) => {
+    ($name:ident, $left:tt $right:tt or $impure_left:tt $impure_right:tt) => {
         #[inline(never)]
-        pub(super) fn $name(
-            &self,
-            op: impl Operator,
-            pair: Pair<'t>,
-            sink: impl Sink<'t>,
-        ) -> Link<'t> {
-            let span = pair.span;
-            with_operand!(self, pair.left, $left, |left| {
-                with_operand!(self, pair.right, $right, |right| {
-                    sink.accept(
-                        self,
-                        Binary {
-                            op,
-                            left,
-                            right,
-                            span,
-                        },
-                    )
+        pub(super) fn $name<S: Sink<'t>>(&self, op: impl Operator, pair: Pair<'t>, sink: S) -> S::Built {
+            let Pair { left, right, span } = pair;
+            if left.is_pure() && right.is_pure() {
+                return with_operand!(self, left, $left else nested, |left| {
+                    with_operand!(self, right, $right else nested, |right| {
+                        sink.accept(self, Binary { op, left, right, span })
+                    })
+                });
+            }
+            with_operand!(self, left, $impure_left, |left| {
+                with_operand!(self, right, $impure_right, |right| {
+                    sink.accept(self, Binary { op, left, right, span })
                 })
             })
         }
@@ -103,17 +55,17 @@ macro_rules! comparing {
 }
 
 impl<'t> Builder<'_, 't> {
-    // The commoner an operator is, the more forms it gets. Any other form becomes a link.
-    pairing!(pair_fully, [Slot Member Element], [Slot Int Member Element]);
-    pairing!(pair_simply, [Slot], [Slot Int]);
-    pairing!(pair_for_loop, [Slot], [Slot Int Size]);
-    pairing!(pair_after_sum, [Sum], [Slot Int]);
-    pairing!(pair_for_sum, [Slot Member Element Product], [Slot Int Member Element Product]);
-    pairing!(pair_with_shared, [Slot], [Shared]);
-    pairing!(pair_for_residue, [Residue], [Int]);
-    pairing!(pair_for_index, [Slot Member Element], [Offset]);
-    pairing!(pair_for_membership, [Slot], [Slot Member]);
-    pairing!(pair_plainly, [], []);
+    // The commoner an operator is, the more forms it gets.
+    pairing!(pair_fully, [Slot Member Element] [Slot Int Member Element] or [Slot] [Slot Int]);
+    pairing!(pair_simply, [Slot] [Slot Int] or [Slot] [Slot Int]);
+    pairing!(pair_for_loop, [Slot Member Element] [Slot Int Size] or [Slot] []);
+    pairing!(pair_after_sum, [Sum] [Slot Int] or [] []);
+    pairing!(pair_for_sum, [Slot Member Element Product] [Slot Int Member Element Product] or [Slot] [Slot Int]);
+    pairing!(pair_with_shared, [Slot] [Shared] or [] []);
+    pairing!(pair_for_residue, [Residue] [Int] or [] []);
+    pairing!(pair_for_index, [Slot Member Element] [Offset] or [Slot] [Offset]);
+    pairing!(pair_for_membership, [Slot] [Slot Member] or [] [Slot]);
+    pairing!(pair_plainly, [] [] or [] []);
 
     pub(super) fn pair(&mut self, left: &Expr, right: &Expr, span: Span) -> Pair<'t> {
         let (left, right) = (self.form(left), self.form(right));
@@ -158,7 +110,12 @@ impl<'t> Builder<'_, 't> {
         is_leaf.then(|| self.operand(expr))?.as_slot()
     }
 
-    pub(super) fn arithmetic(&self, op: BinaryOp, pair: Pair<'t>, sink: impl Sink<'t>) -> Link<'t> {
+    pub(super) fn arithmetic<S: Sink<'t>>(
+        &self,
+        op: BinaryOp,
+        pair: Pair<'t>,
+        sink: S,
+    ) -> S::Built {
         match op {
             _ if matches!(pair.left, Form::Sum(_)) => with_symbol!(
                 self, pair_after_sum, op, [Add Subtract Multiply Divide FloorDivide Remainder], pair, sink
@@ -171,7 +128,6 @@ impl<'t> Builder<'_, 't> {
             BinaryOp::Add => self.pair_for_sum(binary::Add, pair, sink),
             BinaryOp::Subtract => self.pair_for_sum(binary::Subtract, pair, sink),
             BinaryOp::Multiply => self.pair_fully(binary::Multiply, pair, sink),
-            BinaryOp::In => self.pair_for_membership(binary::In, pair, sink),
             _ => with_symbol!(
                 self, pair_simply, op,
                 [Divide FloorDivide Remainder BitAnd BitOr BitXor ShiftLeft ShiftRight], pair, sink
@@ -179,11 +135,19 @@ impl<'t> Builder<'_, 't> {
         }
     }
 
-    pub(super) fn binary_value(&self, op: BinaryOp, pair: Pair<'t>) -> Link<'t> {
+    pub(super) fn binary_value(&self, op: BinaryOp, pair: Pair<'t>) -> Form<'t> {
         if op.is_comparison() {
-            return comparing!(self, pair_simply, op, pair, AsNode);
+            return Form::Node(comparing!(self, pair_simply, op, pair, AsNode));
         }
-        self.arithmetic(op, pair, AsNode)
+        if op == BinaryOp::In {
+            return Form::Node(self.pair_for_membership(binary::In, pair, AsNode));
+        }
+        // Joining text mostly allocates, so an attempt to borrow the result would be wasted.
+        let is_text = |form: &Form| matches!(form, Form::Slot(it) if !it.is_global() && it.read().is_string());
+        if is_text(&pair.left) || is_text(&pair.right) {
+            return Form::Compound(Compound::Arithmetic(op, pair).into(), None);
+        }
+        Compound::Arithmetic(op, pair).into()
     }
 
     pub(super) fn comparison(
@@ -201,7 +165,7 @@ impl<'t> Builder<'_, 't> {
         }
     }
 
-    pub(super) fn loop_test(&self, op: BinaryOp, pair: Pair<'t>, sink: impl Sink<'t>) -> Link<'t> {
+    pub(super) fn loop_test<S: Sink<'t>>(&self, op: BinaryOp, pair: Pair<'t>, sink: S) -> S::Built {
         comparing!(self, pair_for_loop, op, pair, sink)
     }
 
@@ -235,7 +199,7 @@ impl<'t> Builder<'_, 't> {
                     span,
                 })
             }
-            (_, left, right) => Form::Node(self.binary_value(op, Pair { left, right, span })),
+            (_, left, right) => self.binary_value(op, Pair { left, right, span }),
         }
     }
 
@@ -249,12 +213,12 @@ impl<'t> Builder<'_, 't> {
                 right,
                 span,
             }),
-            (left, right) => Form::Node(self.item(Pair { left, right, span })),
+            (left, right) => Compound::Item(Pair { left, right, span }).into(),
         }
     }
 
-    pub(super) fn item(&self, pair: Pair<'t>) -> Link<'t> {
-        self.pair_for_index(Subscript, pair, AsNode)
+    pub(super) fn item<S: Sink<'t>>(&self, pair: Pair<'t>, sink: S) -> S::Built {
+        self.pair_for_index(Subscript, pair, sink)
     }
 
     /// Like `form`, with an offset wherever there can be one.

@@ -8,6 +8,7 @@ use crate::error::{Error, Kind};
 use crate::nodes::attempt::{Caught, Part, Suspension, Try};
 use crate::nodes::control::{Discard, Sequence};
 use crate::nodes::core::Link;
+use crate::nodes::operand::AnyOperand;
 use crate::source::Span;
 use crate::syntax::ast::{self, Expr, ExprKind};
 
@@ -184,8 +185,8 @@ impl<'t> Builder<'_, 't> {
 
     fn throw(&mut self, value: &Option<Box<Expr>>, span: Span) -> Link<'t> {
         let value = self.optional(value);
-        self.inline(move |frame, interp| {
-            let value = value.eval(frame, interp)?;
+        self.inline(move |interp| {
+            let value = value.eval(interp)?;
             let (Ok(error) | Err(error)) = interp.thrown(&value);
             Err(interp.fail(error, span))
         })
@@ -193,8 +194,8 @@ impl<'t> Builder<'_, 't> {
 
     fn exit(&mut self, status: &Option<Box<Expr>>, span: Span) -> Link<'t> {
         let status = self.optional(status);
-        self.inline(move |frame, interp| {
-            let status = status.eval(frame, interp)?.as_int().unwrap_or(1);
+        self.inline(move |interp| {
+            let status = status.eval(interp)?.as_int().unwrap_or(1);
             interp.check_interrupt(&span)?;
             Err(interp.park(Error::new(Kind::Exit(status as u8), "")))
         })
@@ -204,12 +205,14 @@ impl<'t> Builder<'_, 't> {
         let Some(slot) = self.resume_point else {
             return self.failing(Kind::Runtime, "`yield` can only stand in a function", span);
         };
-        let value = self.optional(value);
+        let value = value
+            .as_ref()
+            .map_or(AnyOperand::Node(Link::NULL), |it| self.operand(it));
         self.resumes.push(next);
         let point = self.resumes.len();
-        self.inline(move |frame, interp| {
-            let value = value.eval(frame, interp)?;
-            slot.set(frame, &mut interp.heap, point.into());
+        self.inline(move |interp| {
+            let value = value.get(interp)?;
+            slot.set(&mut interp.heap, point.into());
             Ok(value)
         })
     }

@@ -6,13 +6,13 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::mem::{self, ManuallyDrop};
+use std::mem::{self, ManuallyDrop, MaybeUninit};
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 use std::slice;
 
 use super::{
-    Block, Borrowed, Displaced, Handle, Heap, Managed, Owner, Storable, Trace, Value,
+    Block, Borrowed, Displaced, FrozenHeap, Handle, Heap, Managed, Owner, Storable, Trace, Value,
     are_uncounted, meter,
 };
 
@@ -90,28 +90,6 @@ where
     }
 }
 
-impl<Extra> Block<Array<Extra>>
-where
-    Array<Extra>: Managed,
-{
-    /// Fills `slots`, which are as many as its values.
-    #[inline(always)]
-    pub(crate) fn copy_into(&self, slots: &mut [std::mem::MaybeUninit<Value>]) {
-        assert!(slots.len() == self.len());
-        // Where they nearly always are, which is known a load sooner.
-        let mut first = self.tail().cast::<Value>();
-        if std::hint::black_box(first) != self.first.get() {
-            std::hint::cold_path();
-            first = self.first.get();
-        }
-        // SAFETY: these slots hold values, and cloning runs nothing that could change them.
-        let values = unsafe { std::slice::from_raw_parts(first, slots.len()) };
-        for (slot, value) in slots.iter_mut().zip(values) {
-            slot.write(value.clone());
-        }
-    }
-}
-
 impl<Extra> Array<Extra> {
     pub(super) fn tail_size(&self) -> usize {
         usize::from(self.tail_slots) * size_of::<Value>()
@@ -152,12 +130,23 @@ impl<Extra> Array<Extra> {
 
     /// The value at an index, or unset.
     #[inline]
-    pub(crate) fn borrow_at<'a>(&'a self, _: &'a Heap, index: usize) -> Borrowed<'a> {
+    pub(crate) fn borrow_at<'a>(&'a self, _: &'a FrozenHeap, index: usize) -> Borrowed<'a> {
         if index >= self.len() {
             return Borrowed::UNSET;
         }
         // SAFETY: while the heap is borrowed, a value leaves the array only as a `Displaced`.
         unsafe { Borrowed::from_raw((*self.slot(index)).0) }
+    }
+
+    /// Fills `slots`, which are as many as its values.
+    #[inline(always)]
+    pub(crate) fn copy_into(&self, slots: &mut [MaybeUninit<Value>]) {
+        // SAFETY: these slots hold values, and cloning runs nothing that could change them.
+        let values = unsafe { slice::from_raw_parts(self.first.get(), self.len()) };
+        assert!(slots.len() == values.len());
+        for (slot, value) in slots.iter_mut().zip(values) {
+            slot.write(value.clone());
+        }
     }
 
     /// All values. Changing the array meanwhile panics, so run no Kiwi code while holding them, not
@@ -196,7 +185,7 @@ impl<Extra> Array<Extra> {
     pub(crate) fn try_replace(&self, index: usize, value: impl Storable) -> Option<Displaced> {
         // SAFETY: the slot holds a value, to which there is no reference.
         (index < self.len() && self.is_writable())
-            .then(|| Displaced::new(unsafe { self.slot(index).replace(value.into_value()) }))
+            .then(|| unsafe { Displaced::from_place(self.slot(index), value.into_value()) })
     }
 
     /// Adds a value at the end if there is room, and tells whether there was. A view has none.

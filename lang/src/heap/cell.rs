@@ -2,6 +2,7 @@
 
 use std::cell::{Ref, RefCell, RefMut, UnsafeCell};
 use std::mem::{self, ManuallyDrop};
+use std::ops::Deref;
 
 use super::{Borrowed, Heap, Scalar, Value};
 
@@ -17,6 +18,44 @@ impl Displaced {
     #[inline]
     pub(super) const fn new(value: Value) -> Displaced {
         Displaced(ManuallyDrop::new(value))
+    }
+
+    /// Overwrites a value. Most need no drop, and are then not read.
+    ///
+    /// # Safety
+    /// The place holds a value, to which there is no reference.
+    #[inline(always)]
+    pub(super) unsafe fn from_place(place: *mut Value, new: Value) -> Displaced {
+        // SAFETY: by the caller's word.
+        unsafe {
+            if (*place).tag().is_counted() {
+                std::hint::cold_path();
+                return Displaced::new(place.replace(new));
+            }
+            place.write(new);
+        }
+        Displaced::NOTHING
+    }
+}
+
+/// A reference to this proves that the heap is borrowed. It has no size, so it takes no register.
+pub struct FrozenHeap(());
+
+impl FrozenHeap {
+    /// # Safety
+    /// The heap is borrowed for `'a`.
+    #[inline]
+    pub(crate) unsafe fn assume<'a>() -> &'a FrozenHeap {
+        &FrozenHeap(())
+    }
+}
+
+impl Deref for Heap {
+    type Target = FrozenHeap;
+
+    #[inline]
+    fn deref(&self) -> &FrozenHeap {
+        &FrozenHeap(())
     }
 }
 
@@ -79,7 +118,7 @@ impl ValueCell {
     }
 
     #[inline]
-    pub(crate) fn borrow_in<'a>(&'a self, _: &'a Heap) -> Borrowed<'a> {
+    pub(crate) fn borrow_in<'a>(&'a self, _: &'a FrozenHeap) -> Borrowed<'a> {
         // SAFETY: if it is replaced, the `Displaced` keeps it alive while the heap is borrowed.
         unsafe { Borrowed::from_raw((*self.0.get()).0) }
     }
@@ -87,12 +126,18 @@ impl ValueCell {
     #[inline]
     pub fn replace(&self, value: Value) -> Displaced {
         // SAFETY: there is no reference to the contents.
-        Displaced::new(unsafe { self.0.get().replace(value) })
+        unsafe { Displaced::from_place(self.0.get(), value) }
     }
 
     #[inline]
     pub fn set(&self, heap: &mut Heap, value: Value) {
         heap.claim(self.replace(value));
+    }
+
+    #[inline]
+    pub(crate) fn swap(&self, _: &mut Heap, value: &mut Value) {
+        // SAFETY: there is no reference to the contents, and with `&mut Heap` no borrow of them.
+        mem::swap(unsafe { &mut *self.0.get() }, value);
     }
 }
 
@@ -123,14 +168,18 @@ impl<Index> PairsCell<Index> {
     }
 
     #[inline]
-    pub(crate) fn index<'a>(&'a self, _: &'a Heap) -> &'a Index {
+    pub(crate) fn index<'a>(&'a self, _: &'a FrozenHeap) -> &'a Index {
         // SAFETY: while the heap is borrowed, nothing writes, and `replace` leaves the index alone.
         unsafe { &(*self.0.as_ptr()).index }
     }
 
     /// The key and the value at a position.
     #[inline]
-    pub(crate) fn borrow<'a>(&'a self, _: &'a Heap, position: usize) -> Option<[Borrowed<'a>; 2]> {
+    pub(crate) fn borrow<'a>(
+        &'a self,
+        _: &'a FrozenHeap,
+        position: usize,
+    ) -> Option<[Borrowed<'a>; 2]> {
         // SAFETY: while the heap is borrowed, nothing writes, and only `replace` takes a value out.
         unsafe {
             let (key, value) = (*self.0.as_ptr()).pairs.as_slice().get(position)?;

@@ -138,20 +138,7 @@ impl Block<Str> {
     #[inline(always)]
     unsafe fn push(&self, more: Text) {
         // SAFETY: by the caller's word; nothing has borrowed the bytes past the end.
-        unsafe {
-            let end = self.tail().add(self.len());
-            match more.text.as_bytes() {
-                &[byte] => end.write(byte),
-                // Two words that may overlap are quicker than a call.
-                bytes if (8..=16).contains(&bytes.len()) => {
-                    for at in [0, bytes.len() - 8] {
-                        end.add(at)
-                            .copy_from_nonoverlapping(bytes.as_ptr().add(at), 8);
-                    }
-                }
-                bytes => end.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
-            }
-        }
+        unsafe { copy_text(more.text, self.tail().add(self.len())) };
         self.count(more.text.len(), more.chars);
         meter::charge_block(more.text.len());
     }
@@ -184,12 +171,18 @@ impl Block<Str> {
         fn of_any_string(sum: &Block<Str>, more: Borrowed) -> bool {
             more.as_text().is_some_and(|it| sum.try_append_text(it))
         }
+        self.try_append_word(more) || of_any_string(self, more)
+    }
+
+    /// The same for a short string of ASCII, which takes one store.
+    #[inline(always)]
+    pub(crate) fn try_append_word(&self, more: Borrowed) -> bool {
         let is_ascii_word = more.tag() == Tag::Short && more.bits() & HIGH_BITS == 0;
         if !(is_ascii_word
             && self.is_unique()
             && self.len() + SHORT_BYTES <= self.capacity as usize)
         {
-            return of_any_string(self, more);
+            return false;
         }
         // SAFETY: it has room, so it is no view, and nothing has borrowed the bytes past its end.
         unsafe {
@@ -234,6 +227,35 @@ impl Block<Str> {
         let offset = offsets[block];
         known.set(Some(offsets));
         offset as usize
+    }
+}
+
+/// For most pieces of text, a few moves that may overlap are quicker than a call.
+///
+/// # Safety
+/// `to` has room for the text.
+#[inline(always)]
+unsafe fn copy_text(text: &str, to: *mut u8) {
+    let (from, len) = (text.as_ptr(), text.len());
+    // SAFETY: by the caller's word, and each move stays within the text.
+    let copy = |at, count| unsafe { to.add(at).copy_from_nonoverlapping(from.add(at), count) };
+    match len {
+        1..4 => [0, len / 2, len - 1].into_iter().for_each(|at| copy(at, 1)),
+        4..8 => [0, len - 4].into_iter().for_each(|at| copy(at, 4)),
+        8..=16 => [0, len - 8].into_iter().for_each(|at| copy(at, 8)),
+        _ => copy(0, len),
+    }
+}
+
+/// `push_str` for text that is mostly short.
+#[inline(always)]
+pub(crate) fn push_text(out: &mut String, text: &str) {
+    out.reserve(text.len());
+    // SAFETY: there is room, and the new bytes are UTF-8.
+    unsafe {
+        let bytes = out.as_mut_vec();
+        copy_text(text, bytes.as_mut_ptr().add(bytes.len()));
+        bytes.set_len(bytes.len() + text.len());
     }
 }
 

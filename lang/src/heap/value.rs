@@ -147,6 +147,15 @@ impl<'a> Borrowed<'a> {
         Some(self)
     }
 
+    /// `known`, and then `to_value`. A number takes one test for both.
+    #[inline(always)]
+    pub(crate) fn to_known_value(self) -> Option<Value> {
+        if (self.0.tag as u64) < Tag::Unset as u64 {
+            return Some(Value(self.0, PhantomData));
+        }
+        self.known().map(Borrowed::to_value)
+    }
+
     #[inline]
     pub fn to_value(self) -> Value {
         if let Some(header) = self.header() {
@@ -157,8 +166,15 @@ impl<'a> Borrowed<'a> {
 
     #[inline]
     pub(crate) fn downcast<T: Managed>(self) -> Option<&'a Block<T>> {
+        if self.0.tag != Block::<T>::TAG {
+            return None;
+        }
         // SAFETY: one type alone has this tag, and the block is alive for `'a`.
-        (self.0.tag == Block::<T>::TAG).then(|| unsafe { &*self.0.pointer() })
+        unsafe {
+            // Or the compiler tests the address too, to tell `Some` from `None`.
+            std::hint::assert_unchecked(self.0.bits != 0);
+            Some(&*self.0.pointer())
+        }
     }
 }
 

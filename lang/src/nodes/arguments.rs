@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::calls::CallSite;
-use super::core::{Call, Frame, Link, Node, Slot, Storage};
+use super::core::{Call, Link, Node, Slot, Storage};
 use super::operand::AnyOperand;
 use crate::limits;
 use crate::runtime::calls::Supply;
@@ -18,8 +18,8 @@ pub(crate) trait Plain<'t>: AsRef<[AnyOperand<'t>]> + 't {}
 
 impl<'t, T: AsRef<[AnyOperand<'t>]> + 't> Plain<'t> for T {}
 
-/// Plain arguments, to evaluate in the caller's frame.
-pub(crate) struct Operands<'a, 't>(pub &'a [AnyOperand<'t>], pub &'a Frame<'t>);
+/// Plain arguments, yet to be evaluated.
+pub(crate) struct Operands<'a, 't>(pub &'a [AnyOperand<'t>]);
 
 impl Supply for Operands<'_, '_> {
     #[inline]
@@ -30,7 +30,7 @@ impl Supply for Operands<'_, '_> {
     #[inline(always)]
     fn supply(self, interp: &mut Interp, mut take: impl FnMut(Value)) -> Flow<()> {
         for operand in self.0 {
-            take(operand.get(self.1, interp)?);
+            take(operand.get(interp)?);
         }
         Ok(())
     }
@@ -44,13 +44,13 @@ pub(crate) struct Defaults<'t> {
 
 impl<'t> Node<'t> for Defaults<'t> {
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn eval(&self, interp: &mut Interp) -> Flow {
         for (parameter, default) in self.literals {
-            if parameter.borrow_in(frame, &interp.heap).is_null() {
-                parameter.set(frame, &mut interp.heap, default.read(frame));
+            if parameter.borrow_in(&interp.heap).is_null() {
+                parameter.set(&mut interp.heap, default.read());
             }
         }
-        self.body.eval(frame, interp)
+        self.body.eval(interp)
     }
 }
 
@@ -120,15 +120,10 @@ impl<'t> ArgumentList<'t> {
         (are_positional && self.operands.len() < Storage::SLOTS).then_some(self.operands)
     }
 
-    pub fn evaluate(
-        &self,
-        ignores_names: bool,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Flow<Arguments> {
+    pub fn evaluate(&self, ignores_names: bool, interp: &mut Interp) -> Flow<Arguments> {
         let mut arguments = Arguments::from(Vec::with_capacity(self.operands.len() + 1));
         for (kind, operand) in self.kinds.each.iter().zip(self.operands) {
-            let value = operand.get(frame, interp)?;
+            let value = operand.get(interp)?;
             match (kind, value.as_list()) {
                 (ArgumentKind::Named(name), _) if !ignores_names => {
                     arguments.named.push((name.clone(), value));
@@ -145,31 +140,47 @@ impl<'t> ArgumentList<'t> {
     }
 
     #[inline(always)]
+    fn finish<const REENTERS: bool>(
+        &self,
+        mut call: Call<REENTERS>,
+        placement: &Placement,
+        receiver: Option<Value>,
+        interp: &mut Interp,
+        span: &Span,
+    ) -> Flow {
+        interp.check_call::<REENTERS>(span)?;
+        (0..placement.count).for_each(|_| call.push(Value::NULL));
+        let positions = &placement.positions[usize::from(receiver.is_some())..];
+        if let Some(receiver) = receiver {
+            call.set(0, receiver);
+        }
+        for (operand, &position) in self.operands.iter().zip(positions) {
+            call.set(position, operand.get(interp)?);
+        }
+        call.run::<false>(interp, span)
+    }
+
+    #[inline(always)]
     pub fn call(
         &self,
         callee: &Value,
         receiver: Option<Value>,
-        frame: &Frame<'t>,
         interp: &mut Interp,
         site: &CallSite,
     ) -> Flow {
         let (mut storage, span) = (Storage::new(), &site.span);
         if let Some(closure) = callee.downcast::<Closure>()
             && let Some(placement) = self.kinds.placement(closure, receiver.is_some())
-            && closure.prototype().code.is_direct(placement.count)
-            && let Some(mut call) = Call::prepare(&mut storage, callee, 0, None)
         {
-            interp.check_depth(span)?;
-            let positions = &placement.positions[usize::from(receiver.is_some())..];
-            if let Some(receiver) = receiver {
-                call.set(0, receiver);
+            if let Some(call) = Call::<false>::prepare(&mut storage, callee, placement.count, None)
+            {
+                return self.finish(call, &placement, receiver, interp, span);
             }
-            for (operand, &position) in self.operands.iter().zip(positions) {
-                call.set(position, operand.get(frame, interp)?);
+            if let Some(call) = Call::<true>::prepare(&mut storage, callee, placement.count, None) {
+                return self.finish(call, &placement, receiver, interp, span);
             }
-            return call.run::<false>(interp, span);
         }
-        let mut arguments = self.evaluate(false, frame, interp)?;
+        let mut arguments = self.evaluate(false, interp)?;
         arguments.positional.splice(..0, receiver);
         site.announce(callee, interp);
         interp.call_general(callee, arguments, *span)

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::core::{Frame, Link, Node, Slot};
+use super::core::{Link, Node, Slot};
 use crate::error::Error;
 use crate::heap::Tag;
 use crate::runtime::{Flow, Interp, Unwind};
@@ -46,24 +46,22 @@ pub(crate) struct Try<'t> {
 }
 
 impl<'t> Node<'t> for Try<'t> {
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn eval(&self, interp: &mut Interp) -> Flow {
         let mut outcome = match self.start {
-            Part::Body => {
-                (self.body.eval(frame, interp)).or_else(|it| self.handle(it, frame, interp))
-            }
-            Part::Catch => self.catch.eval(frame, interp),
-            Part::Finally => self.restore(frame, interp),
+            Part::Body => (self.body.eval(interp)).or_else(|it| self.handle(it, interp)),
+            Part::Catch => self.catch.eval(interp),
+            Part::Finally => self.restore(interp),
         };
         if let Some(finally) = self.finally {
-            outcome = self.clean_up(finally, outcome, frame, interp);
+            outcome = self.clean_up(finally, outcome, interp);
         }
-        self.next.unless_leaving(outcome?, Tag::Done, frame, interp)
+        self.next.unless_leaving(outcome?, Tag::Done, interp)
     }
 }
 
 impl<'t> Try<'t> {
     #[inline(never)]
-    fn handle(&self, unwind: Unwind, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn handle(&self, unwind: Unwind, interp: &mut Interp) -> Flow {
         let (error, heap) = (interp.catch(unwind)?, &mut interp.heap);
         let kind = || Value::from(error.kind().name());
         let message = || Value::from(error.message());
@@ -71,59 +69,53 @@ impl<'t> Try<'t> {
             Caught::Nothing => {}
             Caught::Hashmap(slot) => {
                 let entries = vec![("error".into(), kind()), ("message".into(), message())];
-                slot.set(frame, heap, Table::from_distinct(entries).into());
+                slot.set(heap, Table::from_distinct(entries).into());
             }
             Caught::Strings(first, second) => {
-                first.set(frame, heap, kind());
-                second.set(frame, heap, message());
+                first.set(heap, kind());
+                second.set(heap, message());
             }
         }
         drop(error);
-        self.catch.eval(frame, interp)
+        self.catch.eval(interp)
     }
 
-    fn yielding(&self, frame: &Frame<'t>) -> Option<Suspension<'t>> {
+    fn yielding(&self) -> Option<Suspension<'t>> {
         self.suspension
-            .filter(|slots| !slots.resume_point.read(frame).is_null())
+            .filter(|slots| !slots.resume_point.read().is_null())
     }
 
     #[inline(never)]
-    fn clean_up(
-        &self,
-        finally: Link<'t>,
-        outcome: Flow,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Flow {
+    fn clean_up(&self, finally: Link<'t>, outcome: Flow, interp: &mut Interp) -> Flow {
         let pending = match outcome {
-            Ok(yielded) if self.yielding(frame).is_some() => return Ok(yielded),
+            Ok(yielded) if self.yielding().is_some() => return Ok(yielded),
             Ok(outcome) => Ok(outcome),
             Err(unwind) => Err(interp.catch(unwind)?),
         };
-        let own = finally.eval(frame, interp)?;
+        let own = finally.eval(interp)?;
         if own.tag() == Tag::Done {
             return pending.map_err(|error| interp.park(error));
         }
-        if let Some(slots) = self.yielding(frame) {
+        if let Some(slots) = self.yielding() {
             let (slot, saved) = match pending {
                 Ok(outcome) => (slots.outcome, outcome),
                 Err(error) => (slots.error, Opaque::create(Cell::new(Some(error)))),
             };
-            slot.set(frame, &mut interp.heap, saved);
+            slot.set(&mut interp.heap, saved);
         }
         Ok(own)
     }
 
     #[cold]
-    fn restore(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn restore(&self, interp: &mut Interp) -> Flow {
         let slots = self
             .suspension
             .expect("only a generator starts in `finally`");
-        let saved = slots.error.read(frame);
+        let saved = slots.error.read();
         let saved: Option<&Cell<Option<Error>>> = saved.as_opaque().and_then(Opaque::get);
         match saved.and_then(Cell::take) {
             Some(error) => Err(interp.park(error)),
-            None => Ok(slots.outcome.read(frame)),
+            None => Ok(slots.outcome.read()),
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Nodes with two operands, generic over the operator and over the kind of each operand.
 
-use super::core::{Frame, Link, Slot};
-use super::operand::{IntLiteral, Operand, number_of};
-use crate::heap::{Borrowed, Heap, Scalar, Tag, Value};
+use super::core::{Link, Slot};
+use super::operand::{IntLiteral, Operand, borrow_both, number_of};
+use crate::heap::{Borrowed, FrozenHeap, Scalar, Tag, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::arithmetic::on_numbers;
 use crate::semantics::mode::{ANY, INTEGERS, Mode};
-use crate::semantics::{indexing, operators};
+use crate::semantics::{indexing, operators, sequences};
 use crate::source::Span;
 use crate::syntax::ast::BinaryOp;
 
@@ -19,7 +19,7 @@ pub(crate) trait Operator: Copy + 'static {
         self,
         left: Borrowed<'a>,
         right: Borrowed,
-        heap: &'a Heap,
+        heap: &'a FrozenHeap,
     ) -> Borrowed<'a>;
 
     /// `fast`, for two numbers.
@@ -69,7 +69,7 @@ impl<S: Symbol> Operator for S {
         self,
         left: Borrowed<'a>,
         right: Borrowed,
-        heap: &'a Heap,
+        heap: &'a FrozenHeap,
     ) -> Borrowed<'a> {
         operators::fast::<MODE>(self.op(), &left, &right, heap).into()
     }
@@ -81,11 +81,23 @@ impl<S: Symbol> Operator for S {
 
     #[inline(never)]
     fn general(self, left: Value, right: Value, interp: &mut Interp, span: Span) -> Flow {
+        if self.op() == BinaryOp::Add && left.is_string() && right.is_string() {
+            return join(left, right, interp, span);
+        }
         match operators::fast::<ANY>(self.op(), &left, &right, &interp.heap) {
             result if result.is_unset() => interp.operate(self.op(), left, right, span),
             result => Ok(result.to_value()),
         }
     }
+}
+
+#[inline(never)]
+fn join(mut sum: Value, more: Value, interp: &mut Interp, span: Span) -> Flow {
+    if let Some(short) = sum.join_short(&more) {
+        return Ok(short.to_value());
+    }
+    let appended = sequences::append_string(&mut sum, &more);
+    interp.check(appended, span).map(|()| sum)
 }
 
 /// `+` or `-`. One type for both halves the nodes that take a sum as an operand.
@@ -100,7 +112,7 @@ impl Operator for Sign {
         self,
         left: Borrowed<'a>,
         right: Borrowed,
-        _: &'a Heap,
+        _: &'a FrozenHeap,
     ) -> Borrowed<'a> {
         match self.is_minus {
             true => on_numbers::<MODE>(BinaryOp::Subtract, &left, &right).into(),
@@ -128,7 +140,7 @@ impl Operator for Subscript {
         self,
         target: Borrowed<'a>,
         index: Borrowed,
-        heap: &'a Heap,
+        heap: &'a FrozenHeap,
     ) -> Borrowed<'a> {
         indexing::fast::<MODE>(target, &index, heap)
     }
@@ -150,12 +162,8 @@ pub(crate) struct Offset<'t> {
 
 impl<'t> Operand<'t> for Offset<'t> {
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(
-        &'a self,
-        frame: &'a Frame<'t>,
-        heap: &'a Heap,
-    ) -> Borrowed<'a> {
-        match self.slot.borrow_in(frame, heap) {
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        match self.slot.borrow_in(heap) {
             base if base.tag() == Tag::Int => {
                 on_numbers::<INTEGERS>(BinaryOp::Add, &base, &Scalar::int(self.amount)).into()
             }
@@ -165,17 +173,17 @@ impl<'t> Operand<'t> for Offset<'t> {
     }
 
     #[inline(always)]
-    fn get(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        match self.borrow::<ANY>(frame, &interp.heap).known() {
+    fn get(&self, interp: &mut Interp) -> Flow {
+        match self.borrow::<ANY>(&interp.heap).known() {
             Some(index) => Ok(index.to_value()),
-            None => self.get_slowly(frame, interp),
+            None => self.get_slowly(interp),
         }
     }
 
-    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn compute(&self, interp: &mut Interp) -> Flow {
         match self.general {
-            Some(general) => general.eval(frame, interp),
-            None => self.slot.compute(frame, interp),
+            Some(general) => general.eval(interp),
+            None => self.slot.compute(interp),
         }
     }
 }
@@ -208,15 +216,15 @@ fn after_both(
 
 impl<'t, Op: Operator, Left: Operand<'t>, Right: Operand<'t>> Binary<Op, Left, Right> {
     #[inline(never)]
-    fn after_left(&self, left: Flow, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn after_left(&self, left: Flow, interp: &mut Interp) -> Flow {
         let left = left?;
-        let right = self.right.get_slowly(frame, interp)?;
+        let right = self.right.get_slowly(interp)?;
         self.op.general(left, right, interp, self.span)
     }
 
     #[inline(never)]
-    fn compute_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        self.after_left(self.left.get_slowly(frame, interp), frame, interp)
+    fn compute_slowly(&self, interp: &mut Interp) -> Flow {
+        self.after_left(self.left.get_slowly(interp), interp)
     }
 
     /// A number needs no drop, so little stays in registers while the right operand runs.
@@ -224,15 +232,14 @@ impl<'t, Op: Operator, Left: Operand<'t>, Right: Operand<'t>> Binary<Op, Left, R
     fn after_number<const MODE: Mode>(
         &self,
         left: Scalar,
-        frame: &Frame<'t>,
         interp: &mut Interp,
     ) -> Result<Scalar, Flow> {
         let right = match Right::CAN_BORROW {
-            true => match number_of::<MODE>(&self.right.borrow::<MODE>(frame, &interp.heap)) {
+            true => match number_of::<MODE>(&self.right.borrow::<MODE>(&interp.heap)) {
                 Some(right) => Ok(right),
-                None => return Err(self.after_left(Ok(left.to_value()), frame, interp)),
+                None => return Err(self.after_left(Ok(left.to_value()), interp)),
             },
-            false => self.right.expect::<MODE>(frame, interp),
+            false => self.right.expect::<MODE>(interp),
         };
         let result = |right: Scalar| {
             self.op
@@ -251,58 +258,47 @@ impl<'t, Op: Operator, Left: Operand<'t>, Right: Operand<'t>> Operand<'t>
     const CAN_BORROW: bool = Left::CAN_BORROW && Right::CAN_BORROW;
     const HAS_ARITHMETIC: bool = Op::TAKES_NUMBERS;
     const ADAPTS: bool = Self::CAN_BORROW || Op::TAKES_NUMBERS;
+    const IS_NESTED: bool = Left::IS_NESTED || Right::IS_NESTED;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(
-        &'a self,
-        frame: &'a Frame<'t>,
-        heap: &'a Heap,
-    ) -> Borrowed<'a> {
-        let left = self.left.borrow::<MODE>(frame, heap);
-        if MODE != ANY && !Left::IS_SLOT && left.is_unset() {
-            return Borrowed::UNSET;
-        }
-        self.op
-            .fast::<MODE>(left, self.right.borrow::<MODE>(frame, heap), heap)
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        let (left, right) = borrow_both::<MODE, _, _>(&self.left, &self.right, heap);
+        self.op.fast::<MODE>(left, right, heap)
     }
 
     #[inline(always)]
-    fn expect<const MODE: Mode>(
-        &self,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Result<Scalar, Flow> {
+    fn expect<const MODE: Mode>(&self, interp: &mut Interp) -> Result<Scalar, Flow> {
         let left = match Left::CAN_BORROW {
-            true => match number_of::<MODE>(&self.left.borrow::<MODE>(frame, &interp.heap)) {
+            true => match number_of::<MODE>(&self.left.borrow::<MODE>(&interp.heap)) {
                 Some(left) => left,
-                None => return Err(self.compute_slowly(frame, interp)),
+                None => return Err(self.compute_slowly(interp)),
             },
-            false => match self.left.expect::<MODE>(frame, interp) {
+            false => match self.left.expect::<MODE>(interp) {
                 Ok(left) => left,
-                Err(left) => return Err(self.after_left(left, frame, interp)),
+                Err(left) => return Err(self.after_left(left, interp)),
             },
         };
-        self.after_number::<MODE>(left, frame, interp)
+        self.after_number::<MODE>(left, interp)
     }
 
     #[inline(always)]
-    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn compute(&self, interp: &mut Interp) -> Flow {
         if Self::CAN_BORROW {
-            return self.compute_slowly(frame, interp);
+            return self.compute_slowly(interp);
         }
-        let left = self.left.get(frame, interp)?;
+        let left = self.left.get(interp)?;
         if Right::CAN_BORROW {
-            let right = self.right.borrow::<ANY>(frame, &interp.heap);
+            let right = self.right.borrow::<ANY>(&interp.heap);
             return match self
                 .op
                 .fast::<ANY>(left.borrow(), right, &interp.heap)
                 .known()
             {
                 Some(result) => Ok(result.to_value()),
-                None => self.after_left(Ok(left), frame, interp),
+                None => self.after_left(Ok(left), interp),
             };
         }
-        let right = self.right.compute(frame, interp)?;
+        let right = self.right.compute(interp)?;
         match self
             .op
             .fast::<ANY>(left.borrow(), right.borrow(), &interp.heap)

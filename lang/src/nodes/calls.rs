@@ -1,14 +1,16 @@
 //! `callee(a, b)`
+//!
+//! A call starts in a mode that expects the callee not to be running. Recursion moves it to `ANY`.
 
 use std::rc::Rc;
 
 use super::arguments::{Operands, Plain};
-use super::core::{Call, Frame, Guess, Link, Node, Slot, Storage};
+use super::core::{Adapting, Adaptive, Call, Guess, Link, Node, Slot, Storage};
 use super::operand::Operand;
 use crate::diagnostic::Location;
 use crate::runtime::calls::{self, Supply};
 use crate::runtime::{Flow, Interp};
-use crate::semantics::mode::INTEGERS;
+use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::source::{Source, Span};
 use crate::value::{Class, Value};
 
@@ -55,10 +57,25 @@ impl Supply for Announced<'_, '_> {
 }
 
 impl<'t, Callee: Operand<'t>, Args: Plain<'t>> FunctionCall<'t, Callee, Args> {
+    #[inline(always)]
+    fn call_or<const REENTERS: bool>(
+        &self,
+        interp: &mut Interp,
+        other: impl FnOnce(&mut Interp) -> Flow,
+    ) -> Flow {
+        let (operands, mut storage) = (Operands(self.arguments.as_ref()), Storage::new());
+        let callee = self.callee.borrow::<INTEGERS>(&interp.heap);
+        match Call::<REENTERS>::prepare(&mut storage, &callee, operands.count(), Some(&self.guess))
+        {
+            Some(call) => calls::finish(call, operands, interp, &self.site.span),
+            None => other(interp),
+        }
+    }
+
     #[inline(never)]
-    fn call_other(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let callee = self.callee.get(frame, interp)?;
-        let (operands, span) = (Operands(self.arguments.as_ref(), frame), &self.site.span);
+    fn call_other(&self, interp: &mut Interp) -> Flow {
+        let callee = self.callee.get(interp)?;
+        let (operands, span) = (Operands(self.arguments.as_ref()), &self.site.span);
         match callee.as_native() {
             Some(_) => calls::invoke_other(
                 &callee,
@@ -71,19 +88,15 @@ impl<'t, Callee: Operand<'t>, Args: Plain<'t>> FunctionCall<'t, Callee, Args> {
     }
 }
 
-impl<'t, Callee: Operand<'t>, Args: Plain<'t>> Node<'t> for FunctionCall<'t, Callee, Args> {
+impl<'t, Callee: Operand<'t>, Args: Plain<'t>> Adaptive<'t> for FunctionCall<'t, Callee, Args> {
+    const ADAPTS: bool = true;
+    const HAS_ARITHMETIC: bool = false;
+
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let operands = Operands(self.arguments.as_ref(), frame);
-        let callee = self.callee.borrow::<INTEGERS>(frame, &interp.heap);
-        match Call::prepare(
-            &mut Storage::new(),
-            &callee,
-            operands.count(),
-            Some(&self.guess),
-        ) {
-            Some(call) => calls::finish(call, operands, interp, &self.site.span),
-            None => self.call_other(frame, interp),
+    fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
+        match MODE {
+            ANY => this.call_or::<true>(interp, |interp| this.call_other(interp)),
+            _ => this.call_or::<false>(interp, |interp| this.miss(interp)),
         }
     }
 }
@@ -93,17 +106,17 @@ pub(crate) struct NativeCall<'t, Args>(pub FunctionCall<'t, Slot<'t>, Args>);
 
 impl<'t, Args: Plain<'t>> Node<'t> for NativeCall<'t, Args> {
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn eval(&self, interp: &mut Interp) -> Flow {
         let FunctionCall {
             callee,
             arguments,
             site,
             ..
         } = &self.0;
-        let Some(native) = callee.borrow_in(frame, &interp.heap).as_native() else {
-            return self.0.call_other(frame, interp);
+        let Some(native) = callee.borrow_in(&interp.heap).as_native() else {
+            return self.0.call_other(interp);
         };
-        let operands = Operands(arguments.as_ref(), frame);
+        let operands = Operands(arguments.as_ref());
         calls::invoke_native(
             native,
             false,
@@ -125,22 +138,26 @@ pub(crate) struct Construct<'t, Args> {
     pub span: Span,
 }
 
-impl<'t, Args: Plain<'t>> Node<'t> for Construct<'t, Args> {
+impl<'t, Args: Plain<'t>> Adaptive<'t> for Construct<'t, Args> {
+    const ADAPTS: bool = true;
+    const HAS_ARITHMETIC: bool = false;
+
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let class: Option<&Class> = self.class.borrow_in(frame, &interp.heap).downcast();
-        let Some(class) = class
-            .filter(|it| !it.definition.is_enum)
-            .map(Class::to_handle)
-        else {
-            return self.general.eval(frame, interp);
+    fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
+        let class: Option<&Class> = this.class.borrow_in(&interp.heap).downcast();
+        let class = class.filter(|it| !it.definition.is_enum);
+        let Some(class) = &class.map(Class::to_handle) else {
+            return this.general.eval(interp);
         };
-        calls::construct(
-            &class,
-            Some(&self.guess),
-            Operands(self.arguments.as_ref(), frame),
-            interp,
-            &self.span,
-        )
+        let (guess, span) = (Some(&this.guess), &this.span);
+        let operands = Operands(this.arguments.as_ref());
+        let other = |operands, interp: &mut Interp| {
+            this.note_miss();
+            calls::construct(class, operands, interp, span)
+        };
+        match MODE {
+            ANY => calls::construct_or::<true, _>(class, guess, operands, interp, span, other),
+            _ => calls::construct_or::<false, _>(class, guess, operands, interp, span, other),
+        }
     }
 }

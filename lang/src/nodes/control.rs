@@ -1,18 +1,18 @@
 //! Nodes that decide what runs next.
 
-use super::core::{Adapting, Adaptive, Frame, Link, Node};
+use super::core::{Adapting, Adaptive, Link, Node};
 use super::operand::Operand;
-use crate::heap::{Displaced, Heap, Tag, Value};
+use crate::heap::{Displaced, FrozenHeap, Tag, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::mode::{ANY, INTEGERS, Mode};
 
 /// A node that needs no name.
 pub(crate) struct Inline<F>(pub F);
 
-impl<'t, F: Fn(&Frame<'t>, &mut Interp) -> Flow + 't> Node<'t> for Inline<F> {
+impl<'t, F: Fn(&mut Interp) -> Flow + 't> Node<'t> for Inline<F> {
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        self.0(frame, interp)
+    fn eval(&self, interp: &mut Interp) -> Flow {
+        self.0(interp)
     }
 }
 
@@ -29,22 +29,18 @@ pub(crate) trait Action<'t>: 't {
     /// Does it with borrowed operands, and gives the value that it overwrote. If the mode cannot,
     /// it has no effect.
     #[inline]
-    fn attempt<const MODE: Mode>(&self, _: &Frame<'t>, _: &Heap) -> Option<Displaced> {
+    fn attempt<const MODE: Mode>(&self, _: &FrozenHeap) -> Option<Displaced> {
         None
     }
 
     /// The general way.
-    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()>;
+    fn perform(&self, interp: &mut Interp) -> Flow<()>;
 
     /// For an action that adapts but cannot attempt: does it, and gives the value that it overwrote
     /// if all was as the mode expects.
     #[inline]
-    fn expecting<const MODE: Mode>(
-        &self,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Result<Displaced, Flow<()>> {
-        Err(self.perform(frame, interp))
+    fn expecting<const MODE: Mode>(&self, interp: &mut Interp) -> Result<Displaced, Flow<()>> {
+        Err(self.perform(interp))
     }
 }
 
@@ -56,36 +52,31 @@ pub(crate) struct Then<'t, A> {
 
 impl<'t, A: Action<'t>> Then<'t, A> {
     #[inline(never)]
-    fn perform_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        go_on(self.next, self.action.perform(frame, interp), frame, interp)
+    fn perform_slowly(&self, interp: &mut Interp) -> Flow {
+        go_on(self.next, self.action.perform(interp), interp)
     }
 
     #[cold]
     #[inline(never)]
-    fn missed(
-        this: &Adapting<'t, Self>,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-        outcome: Flow<()>,
-    ) -> Flow {
+    fn missed(this: &Adapting<'t, Self>, interp: &mut Interp, outcome: Flow<()>) -> Flow {
         this.note_miss();
-        go_on(this.next, outcome, frame, interp)
+        go_on(this.next, outcome, interp)
     }
 }
 
 #[inline(always)]
-fn go_on<'t>(next: Link<'t>, outcome: Flow<()>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+fn go_on<'t>(next: Link<'t>, outcome: Flow<()>, interp: &mut Interp) -> Flow {
     match outcome {
-        Ok(()) => next.eval(frame, interp),
+        Ok(()) => next.eval(interp),
         Err(unwind) => unwind.onward(),
     }
 }
 
 /// Out of line, so that a statement's fast path needs no stack frame.
 #[inline(never)]
-fn free_and_go_on<'t>(next: Link<'t>, frame: &Frame<'t>, interp: &mut Interp, last: Value) -> Flow {
+fn free_and_go_on<'t>(next: Link<'t>, interp: &mut Interp, last: Value) -> Flow {
     drop(last);
-    next.eval(frame, interp)
+    next.eval(interp)
 }
 
 impl<'t, A: Action<'t>> Adaptive<'t> for Then<'t, A> {
@@ -93,31 +84,27 @@ impl<'t, A: Action<'t>> Adaptive<'t> for Then<'t, A> {
     const HAS_ARITHMETIC: bool = A::HAS_ARITHMETIC;
 
     #[inline(always)]
-    fn eval<const MODE: Mode>(
-        this: &Adapting<'t, Self>,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Flow {
+    fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
         // Read first: on many servers a load waits until every store before it has its address.
         let next = this.next;
         let old = if A::CAN_ATTEMPT {
-            match this.action.attempt::<MODE>(frame, &interp.heap) {
+            match this.action.attempt::<MODE>(&interp.heap) {
                 Some(old) => old,
-                None if MODE == ANY => return this.perform_slowly(frame, interp),
-                None if A::FAILURE_IS_MISS => return this.miss(frame, interp),
-                None => return this.retry(frame, interp),
+                None if MODE == ANY => return this.perform_slowly(interp),
+                None if A::FAILURE_IS_MISS => return this.miss(interp),
+                None => return this.retry(interp),
             }
         } else if MODE == ANY {
-            return go_on(next, this.action.perform(frame, interp), frame, interp);
+            return go_on(next, this.action.perform(interp), interp);
         } else {
-            match this.action.expecting::<MODE>(frame, interp) {
+            match this.action.expecting::<MODE>(interp) {
                 Ok(old) => old,
-                Err(outcome) => return Then::missed(this, frame, interp, outcome),
+                Err(outcome) => return Then::missed(this, interp, outcome),
             }
         };
         match interp.heap.claim(old).drop_unless_last() {
-            None => next.eval(frame, interp),
-            Some(last) => free_and_go_on(next, frame, interp, last),
+            None => next.eval(interp),
+            Some(last) => free_and_go_on(next, interp, last),
         }
     }
 }
@@ -126,10 +113,10 @@ impl<'t, A: Action<'t>> Adaptive<'t> for Then<'t, A> {
 /// statement runs.
 pub(crate) struct Effect<F>(pub F);
 
-impl<'t, F: Fn(&Frame<'t>, &mut Interp) -> Flow<()> + 't> Action<'t> for Effect<F> {
+impl<'t, F: Fn(&mut Interp) -> Flow<()> + 't> Action<'t> for Effect<F> {
     #[inline(never)]
-    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
-        self.0(frame, interp)
+    fn perform(&self, interp: &mut Interp) -> Flow<()> {
+        self.0(interp)
     }
 }
 
@@ -138,8 +125,8 @@ pub(crate) struct Discard<'t>(pub Link<'t>);
 
 impl<'t> Action<'t> for Discard<'t> {
     #[inline]
-    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
-        self.0.eval(frame, interp).map(drop)
+    fn perform(&self, interp: &mut Interp) -> Flow<()> {
+        self.0.eval(interp).map(drop)
     }
 }
 
@@ -152,7 +139,8 @@ fn usual_truth(value: &Value) -> Option<bool> {
         Some(false)
     } else {
         std::hint::cold_path();
-        (value.tag() == Tag::Object).then_some(true)
+        let of_number = value.as_int().map(|number| number != 0);
+        of_number.or((value.tag() == Tag::Object).then_some(true))
     }
 }
 
@@ -174,26 +162,18 @@ fn truth(value: Flow) -> Flow<bool> {
 }
 
 #[inline(never)]
-fn test_slowly<'t>(
-    condition: &impl Operand<'t>,
-    frame: &Frame<'t>,
-    interp: &mut Interp,
-) -> Flow<bool> {
-    truth(condition.get_slowly(frame, interp))
+fn test_slowly<'t>(condition: &impl Operand<'t>, interp: &mut Interp) -> Flow<bool> {
+    truth(condition.get_slowly(interp))
 }
 
 #[inline(always)]
-pub(crate) fn test<'t, C: Operand<'t>>(
-    condition: &C,
-    frame: &Frame<'t>,
-    interp: &mut Interp,
-) -> Flow<bool> {
+pub(crate) fn test<'t, C: Operand<'t>>(condition: &C, interp: &mut Interp) -> Flow<bool> {
     if !C::CAN_BORROW {
-        return truth(condition.compute(frame, interp));
+        return truth(condition.compute(interp));
     }
-    match usual_truth(&condition.borrow::<INTEGERS>(frame, &interp.heap)) {
+    match usual_truth(&condition.borrow::<INTEGERS>(&interp.heap)) {
         Some(holds) => Ok(holds),
-        None => test_slowly(condition, frame, interp),
+        None => test_slowly(condition, interp),
     }
 }
 
@@ -206,38 +186,29 @@ pub(crate) struct Branch<'t, Condition> {
 
 impl<'t, Condition: Operand<'t>> Branch<'t, Condition> {
     #[inline(always)]
-    fn follow(&self, holds: Flow<bool>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn follow(&self, holds: Flow<bool>, interp: &mut Interp) -> Flow {
         match holds {
-            Ok(true) => self.yes.eval(frame, interp),
+            Ok(true) => self.yes.eval(interp),
             Ok(false) => {
                 // Keeps the two calls apart. Merged, they are one jump that waits for the
                 // condition.
                 std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
-                self.no.eval(frame, interp)
+                self.no.eval(interp)
             }
             Err(unwind) => unwind.onward(),
         }
     }
 
     #[inline(never)]
-    fn decide_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        self.follow(
-            truth(self.condition.get_slowly(frame, interp)),
-            frame,
-            interp,
-        )
+    fn decide_slowly(&self, interp: &mut Interp) -> Flow {
+        self.follow(truth(self.condition.get_slowly(interp)), interp)
     }
 
     #[cold]
     #[inline(never)]
-    fn missed(
-        this: &Adapting<'t, Self>,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-        value: Flow,
-    ) -> Flow {
+    fn missed(this: &Adapting<'t, Self>, interp: &mut Interp, value: Flow) -> Flow {
         this.note_miss();
-        this.follow(truth(value), frame, interp)
+        this.follow(truth(value), interp)
     }
 }
 
@@ -246,27 +217,23 @@ impl<'t, Condition: Operand<'t>> Adaptive<'t> for Branch<'t, Condition> {
     const HAS_ARITHMETIC: bool = Condition::HAS_ARITHMETIC;
 
     #[inline(always)]
-    fn eval<const MODE: Mode>(
-        this: &Adapting<'t, Self>,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Flow {
+    fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
         let holds = if Condition::CAN_BORROW {
-            match usual_truth(&this.condition.borrow::<MODE>(frame, &interp.heap)) {
+            match usual_truth(&this.condition.borrow::<MODE>(&interp.heap)) {
                 Some(holds) => Ok(holds),
-                None if MODE == ANY => return this.decide_slowly(frame, interp),
-                None => return this.miss(frame, interp),
+                None if MODE == ANY => return this.decide_slowly(interp),
+                None => return this.miss(interp),
             }
         } else if MODE == ANY {
-            truth(this.condition.compute(frame, interp))
+            truth(this.condition.compute(interp))
         } else {
-            match this.condition.expect::<MODE>(frame, interp) {
+            match this.condition.expect::<MODE>(interp) {
                 // Only a comparison adapts here, so the result is a boolean.
                 Ok(result) => Ok(result.tag() == Tag::True),
-                Err(value) => return Branch::missed(this, frame, interp, value),
+                Err(value) => return Branch::missed(this, interp, value),
             }
         };
-        this.follow(holds, frame, interp)
+        this.follow(holds, interp)
     }
 }
 
@@ -277,8 +244,8 @@ pub(crate) struct Sequence<'t> {
 }
 
 impl<'t> Node<'t> for Sequence<'t> {
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let outcome = self.first.eval(frame, interp)?;
-        self.next.unless_leaving(outcome, Tag::Done, frame, interp)
+    fn eval(&self, interp: &mut Interp) -> Flow {
+        let outcome = self.first.eval(interp)?;
+        self.next.unless_leaving(outcome, Tag::Done, interp)
     }
 }

@@ -2,12 +2,11 @@
 
 use super::arguments::Operands;
 use super::control::Action;
-use super::core::{Frame, Node};
+use super::core::Node;
 use super::items::skips_barrier;
 use super::methods::MethodSite;
-use super::operand::{AnyOperand, Operand};
-use crate::error::Result;
-use crate::heap::{Borrowed, Displaced, Heap, Scalar, Value};
+use super::operand::{AnyOperand, Operand, borrow_both};
+use crate::heap::{Borrowed, Displaced, FrozenHeap, Scalar, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::semantics::sequences;
@@ -24,12 +23,8 @@ impl<'t, Receiver: Operand<'t>> Operand<'t> for Size<'t, Receiver> {
     const ADAPTS: bool = Receiver::CAN_BORROW;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(
-        &'a self,
-        frame: &'a Frame<'t>,
-        heap: &'a Heap,
-    ) -> Borrowed<'a> {
-        let receiver = self.receiver.borrow::<MODE>(frame, heap);
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        let receiver = self.receiver.borrow::<MODE>(heap);
         let size = match MODE {
             ANY => sequences::size(&receiver),
             _ => sequences::length(&receiver),
@@ -39,13 +34,11 @@ impl<'t, Receiver: Operand<'t>> Operand<'t> for Size<'t, Receiver> {
     }
 
     #[inline(always)]
-    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let receiver = self.receiver.get(frame, interp)?;
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        let receiver = self.receiver.get(interp)?;
         match sequences::length(&receiver) {
             Some(size) => Ok(size.into()),
-            None => self
-                .site
-                .call_out_of_line(receiver, Operands(&[], frame), interp),
+            None => self.site.call_out_of_line(receiver, Operands(&[]), interp),
         }
     }
 }
@@ -65,24 +58,24 @@ impl<'t, Receiver: Operand<'t>, Item: Operand<'t>> Action<'t> for Push<'t, Recei
     const FAILURE_IS_MISS: bool = false;
 
     #[inline(always)]
-    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
-        let list = self.receiver.borrow::<MODE>(frame, heap).list()?;
-        let item = self.item.borrow::<MODE>(frame, heap).known()?;
+    fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
+        let (receiver, item) = borrow_both::<MODE, _, _>(&self.receiver, &self.item, heap);
+        let (list, item) = (receiver.list()?, item.known()?);
         let is_plain = !item.has_parts_to_copy() && skips_barrier(list, Receiver::IS_SLOT, &item);
         (is_plain && list.try_push(item)).then_some(Displaced::NOTHING)
     }
 
     #[inline(always)]
-    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
-        let receiver = self.receiver.get(frame, interp)?;
+    fn perform(&self, interp: &mut Interp) -> Flow<()> {
+        let receiver = self.receiver.get(interp)?;
         let Some(list) = receiver.as_list() else {
-            let operands = Operands(self.arguments, frame);
+            let operands = Operands(self.arguments);
             return self
                 .site
                 .call_out_of_line(receiver, operands, interp)
                 .map(drop);
         };
-        let mut item = self.item.get(frame, interp)?;
+        let mut item = self.item.get(interp)?;
         if !item.has_parts_to_copy() && !list.needs_barrier(&item) && list.try_push(&mut item) {
             return Ok(());
         }
@@ -109,12 +102,10 @@ impl<'t, Receiver: Operand<'t>, const FROM_FRONT: bool> TakeEnd<'t, Receiver, FR
     }
 
     #[inline(never)]
-    fn eval_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let receiver = self.receiver.get(frame, interp)?;
+    fn eval_slowly(&self, interp: &mut Interp) -> Flow {
+        let receiver = self.receiver.get(interp)?;
         let Some(list) = receiver.as_list() else {
-            return self
-                .site
-                .call_out_of_line(receiver, Operands(&[], frame), interp);
+            return self.site.call_out_of_line(receiver, Operands(&[]), interp);
         };
         let taken = sequences::take_end(&mut interp.heap, list, FROM_FRONT);
         interp.check(taken, self.site.place.span)
@@ -125,72 +116,75 @@ impl<'t, Receiver: Operand<'t>, const FROM_FRONT: bool> Node<'t>
     for TakeEnd<'t, Receiver, FROM_FRONT>
 {
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let list = self.receiver.borrow::<INTEGERS>(frame, &interp.heap).list();
+    fn eval(&self, interp: &mut Interp) -> Flow {
+        let list = self.receiver.borrow::<INTEGERS>(&interp.heap).list();
         let taken = list.and_then(|list| list.try_take_end(FROM_FRONT));
         match taken.map(|item| interp.heap.claim(item)) {
             Some(item) if item.has_parts_to_copy() => self.copy(item, interp),
             Some(item) => Ok(item),
-            None => self.eval_slowly(frame, interp),
+            None => self.eval_slowly(interp),
         }
     }
 }
 
 /// `receiver.has_key(key)` and `receiver.get(key, fallback)`.
-pub(crate) struct Lookup<'t, Receiver, const GIVES_VALUE: bool> {
+pub(crate) struct Lookup<'t, Receiver, Key, const GIVES_VALUE: bool> {
     pub receiver: Receiver,
-    pub key: AnyOperand<'t>,
+    pub key: Key,
     pub fallback: AnyOperand<'t>,
     /// As written, for a receiver that is not a hashmap.
     pub arguments: &'t [AnyOperand<'t>],
     pub site: &'t MethodSite<'t>,
 }
 
-impl<'t, Receiver: Operand<'t>, const GIVES_VALUE: bool> Lookup<'t, Receiver, GIVES_VALUE> {
+impl<'t, Receiver: Operand<'t>, Key: Operand<'t>, const GIVES_VALUE: bool>
+    Lookup<'t, Receiver, Key, GIVES_VALUE>
+{
+    /// The result for a key at this position, if any.
     #[inline(always)]
-    fn look_up(map: &Map, key: &Value, fallback: &Value, heap: &Heap) -> Result<Value> {
-        let position = match map.search(heap, key) {
-            Some(position) => position,
-            None => map.position(key)?,
-        };
-        Ok(match position {
-            position if !GIVES_VALUE => position.is_some().into(),
-            Some(position) => map.borrow_at(heap, position).to_value(),
-            None => fallback.clone(),
-        })
+    fn result<'a>(
+        map: &'a Map,
+        position: Option<usize>,
+        fallback: Borrowed<'a>,
+        heap: &'a FrozenHeap,
+    ) -> Borrowed<'a> {
+        match position {
+            _ if !GIVES_VALUE => Scalar::bool(position.is_some()).into(),
+            Some(position) => map.borrow_at(heap, position),
+            None => fallback,
+        }
     }
 
     #[inline(always)]
-    fn borrowing(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Value> {
-        let map = self.receiver.borrow::<INTEGERS>(frame, heap).map()?;
-        let key = self.key.as_slot()?.borrow_in(frame, heap).known()?;
-        let fallback = self.fallback.as_slot()?.borrow_in(frame, heap).known()?;
-        Self::look_up(map, &key, &fallback, heap).ok()
-    }
-
-    #[inline(never)]
-    fn eval_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let receiver = self.receiver.get(frame, interp)?;
-        let Some(map) = receiver.as_map() else {
-            return self
-                .site
-                .call_out_of_line(receiver, Operands(self.arguments, frame), interp);
+    fn search<'a>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        let fallback = match GIVES_VALUE {
+            true => self.fallback.as_slot()?.borrow_in(heap).known()?,
+            false => Borrowed::UNSET,
         };
-        let (key, fallback) = (
-            self.key.get(frame, interp)?,
-            self.fallback.get(frame, interp)?,
-        );
-        let found = Self::look_up(map, &key, &fallback, &interp.heap);
-        interp.check(found, self.site.place.span)
+        let (receiver, key) = borrow_both::<ANY, _, _>(&self.receiver, &self.key, heap);
+        let map = receiver.map()?;
+        Some(Self::result(map, map.search(heap, &key)?, fallback, heap))
     }
 }
 
-impl<'t, Receiver: Operand<'t>, const GIVES_VALUE: bool> Node<'t>
-    for Lookup<'t, Receiver, GIVES_VALUE>
+impl<'t, Receiver: Operand<'t>, Key: Operand<'t>, const GIVES_VALUE: bool> Operand<'t>
+    for Lookup<'t, Receiver, Key, GIVES_VALUE>
 {
+    const CAN_BORROW: bool = Receiver::CAN_BORROW && Key::CAN_BORROW;
+
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let found = self.borrowing(frame, &interp.heap);
-        found.map_or_else(|| self.eval_slowly(frame, interp), Ok)
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        self.search(heap).unwrap_or(Borrowed::UNSET)
+    }
+
+    #[inline(never)]
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        let receiver = self.receiver.get(interp)?;
+        let Some(map) = receiver.as_map() else {
+            return (self.site).call_out_of_line(receiver, Operands(self.arguments), interp);
+        };
+        let (key, fallback) = (self.key.get(interp)?, self.fallback.get(interp)?);
+        let position = interp.check(map.position(&key), self.site.place.span)?;
+        Ok(Self::result(map, position, fallback.borrow(), &interp.heap).to_value())
     }
 }

@@ -2,10 +2,9 @@
 
 use super::binary::{Operator, Subscript, Symbol};
 use super::control::Action;
-use super::core::Frame;
-use super::operand::Operand;
+use super::operand::{Operand, borrow_both};
 use super::stores::update;
-use crate::heap::{Block, Borrowed, Displaced, Heap, Managed, Storable, Value};
+use crate::heap::{Block, Borrowed, Displaced, FrozenHeap, Managed, Storable, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::arithmetic::on_numbers;
 use crate::semantics::indexing;
@@ -25,7 +24,7 @@ fn replace<const MODE: Mode>(
     (target, is_slot): (&Value, bool),
     index: &Value,
     value: impl Storable,
-    heap: &Heap,
+    heap: &FrozenHeap,
 ) -> Option<Displaced> {
     if let Some(list) = target.as_list() {
         let position = index.as_int()? as usize;
@@ -62,20 +61,28 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Source: Operand<'t>> Action<'t
     const CAN_ATTEMPT: bool = Target::CAN_BORROW && Index::CAN_BORROW && Source::CAN_BORROW;
 
     #[inline(always)]
-    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
-        // A hashmap goes the general way, which can also add the key.
-        let target = self.item.target.borrow::<MODE>(frame, heap);
-        target.as_list()?;
-        let index = self.item.index.borrow::<MODE>(frame, heap);
-        let value = self.source.borrow::<MODE>(frame, heap).known()?;
+    fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
+        if MODE == ANY {
+            let target = self.item.target.borrow::<MODE>(heap);
+            if let Some(map) = target.map() {
+                // A plain value is mostly stored under a new key, which takes the general way.
+                let index = Source::IS_NESTED.then(|| self.item.index.borrow::<MODE>(heap))?;
+                let position = map.search(heap, &index)??;
+                let value = self.source.borrow::<MODE>(heap).known()?;
+                return skips_barrier(map, Target::IS_SLOT, &value)
+                    .then(|| map.try_replace(position, value))?;
+            }
+        }
+        let value = self.source.borrow::<MODE>(heap).known()?;
+        let (target, index) = borrow_both::<MODE, _, _>(&self.item.target, &self.item.index, heap);
         replace::<INTEGERS>((&target, Target::IS_SLOT), &index, value, heap)
     }
 
     #[inline(always)]
-    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
-        let target = self.item.target.get(frame, interp)?;
-        let index = self.item.index.get(frame, interp)?;
-        let mut value = self.source.get(frame, interp)?;
+    fn perform(&self, interp: &mut Interp) -> Flow<()> {
+        let target = self.item.target.get(interp)?;
+        let index = self.item.index.get(interp)?;
+        let mut value = self.source.get(interp)?;
         if !Self::CAN_ATTEMPT
             && let Some(old) =
                 replace::<INTEGERS>((&target, false), &index, &mut value, &interp.heap)
@@ -99,7 +106,7 @@ fn update_number<const MODE: Mode>(
     [target, index]: [Borrowed; 2],
     op: impl Symbol,
     right: &Value,
-    heap: &Heap,
+    heap: &FrozenHeap,
 ) -> Option<Displaced> {
     if let Some(list) = target.as_list() {
         let position = index.as_int()? as usize;
@@ -130,21 +137,20 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Op: Symbol, Source: Operand<'t
     const HAS_ARITHMETIC: bool = true;
 
     #[inline(always)]
-    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
-        let target = self.item.target.borrow::<MODE>(frame, heap);
-        let index = self.item.index.borrow::<MODE>(frame, heap);
-        let right = self.source.borrow::<MODE>(frame, heap);
+    fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
+        let right = self.source.borrow::<MODE>(heap);
+        let (target, index) = borrow_both::<MODE, _, _>(&self.item.target, &self.item.index, heap);
         update_number::<MODE>([target, index], self.op, &right, heap)
     }
 
     #[inline(always)]
-    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
+    fn perform(&self, interp: &mut Interp) -> Flow<()> {
         let Item {
             target,
             index,
             span,
         } = &self.item;
-        let (target, index) = (target.get(frame, interp)?, index.get(frame, interp)?);
+        let (target, index) = (target.get(interp)?, index.get(interp)?);
         let old = match Subscript
             .fast::<ANY>(target.borrow(), index.borrow(), &interp.heap)
             .known()
@@ -152,7 +158,7 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Op: Symbol, Source: Operand<'t
             Some(old) => old.to_value(),
             None => interp.check(indexing::read(&target, &index), *span)?,
         };
-        let right = self.source.get(frame, interp)?;
+        let right = self.source.get(interp)?;
         if let Some(new) = on_numbers::<ANY>(self.op.op(), &old, &right).known()
             && let Some(old) = replace::<ANY>((&target, false), &index, new, &interp.heap)
         {

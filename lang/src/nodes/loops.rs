@@ -1,10 +1,11 @@
 //! The loops.
 
 use super::control::test;
-use super::core::{Frame, Link, Node, Slot};
+use super::core::{Link, Node, Slot};
 use super::operand::{AnyOperand, Operand};
 use crate::heap::{Heap, Scalar, Tag, Value, ValueCell};
 use crate::runtime::{Cursor, Flow, Interp};
+use crate::semantics::mode::rarer_way;
 use crate::semantics::ranges::Numbers;
 use crate::source::Span;
 use crate::value::View;
@@ -23,13 +24,12 @@ impl<'t> Rounds<'t> {
     #[inline(always)]
     fn repeat(
         &self,
-        frame: &Frame<'t>,
         interp: &mut Interp,
         mut advance: impl FnMut(&mut Interp) -> Flow<bool>,
     ) -> Flow {
         let body = self.body;
         while advance(interp)? {
-            let outcome = body.eval(frame, interp);
+            let outcome = body.eval(interp);
             if !matches!(&outcome, Ok(outcome) if outcome.tag() == Tag::Done) {
                 std::hint::cold_path();
                 let outcome = outcome?;
@@ -43,9 +43,8 @@ impl<'t> Rounds<'t> {
     }
 
     #[inline(always)]
-    fn finish(&self, outcome: Flow, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        self.next
-            .unless_leaving(outcome?, Tag::Break, frame, interp)
+    fn finish(&self, outcome: Flow, interp: &mut Interp) -> Flow {
+        self.next.unless_leaving(outcome?, Tag::Break, interp)
     }
 }
 
@@ -56,14 +55,13 @@ pub(crate) struct While<'t, Condition> {
 
 impl<'t, Condition: Operand<'t>> Node<'t> for While<'t, Condition> {
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn eval(&self, interp: &mut Interp) -> Flow {
         let outcome = self.rounds.repeat(
-            frame,
             interp,
             #[inline(always)]
-            |interp| test(&self.condition, frame, interp),
+            |interp| test(&self.condition, interp),
         );
-        self.rounds.finish(outcome, frame, interp)
+        self.rounds.finish(outcome, interp)
     }
 }
 
@@ -71,9 +69,10 @@ impl<'t, Condition: Operand<'t>> Node<'t> for While<'t, Condition> {
 pub(crate) struct Endless<'t>(pub Rounds<'t>);
 
 impl<'t> Node<'t> for Endless<'t> {
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let outcome = self.0.repeat(frame, interp, |_| Ok(true));
-        self.0.finish(outcome, frame, interp)
+    #[inline(always)]
+    fn eval(&self, interp: &mut Interp) -> Flow {
+        let outcome = self.0.repeat(interp, |_| Ok(true));
+        self.0.finish(outcome, interp)
     }
 }
 
@@ -84,12 +83,16 @@ pub(crate) struct Reentry<'t> {
 }
 
 impl<'t> Node<'t> for Reentry<'t> {
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let outcome = self.rest.body.eval(frame, interp)?;
-        match outcome.tag() {
-            Tag::Done | Tag::Next => self.again.eval(frame, interp),
-            _ => self.rest.finish(Ok(outcome), frame, interp),
+    #[inline(always)]
+    fn eval(&self, interp: &mut Interp) -> Flow {
+        let outcome = self.rest.body.eval(interp)?;
+        if outcome.tag() != Tag::Done {
+            rarer_way();
+            if outcome.tag() != Tag::Next {
+                return self.rest.finish(Ok(outcome), interp);
+            }
         }
+        self.again.eval(interp)
     }
 }
 
@@ -104,9 +107,9 @@ pub(crate) struct Closing<'t> {
 }
 
 impl<'t> Closing<'t> {
-    pub fn close(&self, frame: &Frame<'t>, heap: &mut Heap) {
+    pub fn close(&self, heap: &mut Heap) {
         for slot in self.open_cells {
-            let open = heap.claim(slot.cell(frame).replace(Value::NULL));
+            let open = heap.claim(slot.cell.replace(Value::NULL));
             if let Some(cell) = open.downcast::<ValueCell>() {
                 cell.close(heap);
             }
@@ -115,10 +118,10 @@ impl<'t> Closing<'t> {
 }
 
 impl<'t> Node<'t> for Closing<'t> {
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let outcome = self.body.eval(frame, interp);
-        if self.resume_point.is_none_or(|it| it.read(frame).is_null()) {
-            self.close(frame, &mut interp.heap);
+    fn eval(&self, interp: &mut Interp) -> Flow {
+        let outcome = self.body.eval(interp);
+        if self.resume_point.is_none_or(|it| it.read().is_null()) {
+            self.close(&mut interp.heap);
         }
         outcome
     }
@@ -133,11 +136,11 @@ pub(crate) enum Counting<'t> {
 
 impl<'t> Counting<'t> {
     #[inline(always)]
-    fn numbers(&self, frame: &Frame<'t>, interp: &mut Interp, span: Span) -> Flow<Option<Numbers>> {
+    fn numbers(&self, interp: &mut Interp, span: Span) -> Flow<Option<Numbers>> {
         let numbers = match self {
-            Counting::Repeat(count) => Numbers::up_to(count.get(frame, interp)?),
+            Counting::Repeat(count) => Numbers::up_to(count.get(interp)?),
             Counting::Range(first, last) => {
-                Numbers::between(first.get(frame, interp)?, last.get(frame, interp)?).map(Some)
+                Numbers::between(first.get(interp)?, last.get(interp)?).map(Some)
             }
         };
         interp.check(numbers, span)
@@ -152,16 +155,16 @@ pub(crate) struct Count<'t> {
 }
 
 impl<'t> Node<'t> for Count<'t> {
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let Some(numbers) = self.counting.numbers(frame, interp, self.rounds.span)? else {
-            return self.rounds.next.eval(frame, interp);
+    #[inline(always)]
+    fn eval(&self, interp: &mut Interp) -> Flow {
+        let Some(numbers) = self.counting.numbers(interp, self.rounds.span)? else {
+            return self.rounds.next.eval(interp);
         };
         let Numbers { first, last, step } = numbers;
         // The widest range is one round short, which nobody will wait to see.
         let (mut number, mut left) = (first, first.abs_diff(last).saturating_add(1));
-        let variable = self.variable.cell(frame);
+        let variable = self.variable.cell;
         let outcome = self.rounds.repeat(
-            frame,
             interp,
             #[inline(always)]
             |interp| {
@@ -173,7 +176,7 @@ impl<'t> Node<'t> for Count<'t> {
                 Ok(true)
             },
         );
-        self.rounds.finish(outcome, frame, interp)
+        self.rounds.finish(outcome, interp)
     }
 }
 
@@ -195,54 +198,52 @@ pub(crate) struct For<'t> {
 
 impl<'t> For<'t> {
     #[inline(always)]
-    pub fn start(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<Cursor> {
+    pub fn start(&self, interp: &mut Interp) -> Flow<Cursor> {
         match &self.domain {
-            Domain::Value(source) => source.get(frame, interp).map(Cursor::over),
+            Domain::Value(source) => source.get(interp).map(Cursor::over),
             Domain::Numbers(counting) => {
-                let numbers = counting.numbers(frame, interp, self.rounds.span)?;
+                let numbers = counting.numbers(interp, self.rounds.span)?;
                 Ok(numbers.map_or_else(|| Cursor::over(Value::NULL), Cursor::counting))
             }
         }
     }
 
     #[inline(always)]
-    fn bind(&self, values: Option<(Value, Value)>, frame: &Frame<'t>, heap: &mut Heap) -> bool {
+    fn bind(&self, values: Option<(Value, Value)>, heap: &mut Heap) -> bool {
         let Some((first, second)) = values else {
             return false;
         };
-        self.first.set(frame, heap, first);
+        self.first.set(heap, first);
         if let Some(slot) = self.second {
-            slot.set(frame, heap, second);
+            slot.set(heap, second);
         }
         true
     }
 
     #[inline(always)]
-    fn follow(&self, cursor: &Cursor, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn follow(&self, cursor: &Cursor, interp: &mut Interp) -> Flow {
         let Some(generator) = cursor.generator() else {
-            return self.follow_items(cursor, frame, interp);
+            return self.follow_items(cursor, interp);
         };
         self.rounds.repeat(
-            frame,
             interp,
             #[inline(always)]
             |interp| {
                 let item = generator.resume(interp, &self.rounds.span)?;
                 let values = item.map(|item| (item, cursor.next_round().into()));
-                Ok(self.bind(values, frame, &mut interp.heap))
+                Ok(self.bind(values, &mut interp.heap))
             },
         )
     }
 
     #[inline(never)]
-    fn follow_items(&self, cursor: &Cursor, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn follow_items(&self, cursor: &Cursor, interp: &mut Interp) -> Flow {
         self.rounds.repeat(
-            frame,
             interp,
             #[inline(always)]
             |interp| {
                 let values = cursor.advance(self.second.is_some(), interp, &self.rounds.span)?;
-                Ok(self.bind(values, frame, &mut interp.heap))
+                Ok(self.bind(values, &mut interp.heap))
             },
         )
     }
@@ -252,16 +253,11 @@ impl<'t> For<'t> {
     fn over<const HAS_SECOND: bool>(
         &self,
         mut item: impl FnMut(usize) -> Option<Value>,
-        frame: &Frame<'t>,
         interp: &mut Interp,
     ) -> Flow {
-        let (first, second) = (
-            self.first.cell(frame),
-            self.second.unwrap_or(self.first).cell(frame),
-        );
+        let (first, second) = (self.first.cell, self.second.unwrap_or(self.first).cell);
         let mut round = 0;
         self.rounds.repeat(
-            frame,
             interp,
             #[inline(always)]
             |interp| {
@@ -280,44 +276,42 @@ impl<'t> For<'t> {
 
     /// Lists, bytes and strings keep their state in registers.
     #[inline(always)]
-    fn repeat<const HAS_SECOND: bool>(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn repeat<const HAS_SECOND: bool>(&self, interp: &mut Interp) -> Flow {
         let cursor = match &self.domain {
             Domain::Value(source) => {
-                let source = source.get(frame, interp)?;
+                let source = source.get(interp)?;
                 if let Some(list) = source.as_list() {
-                    return self.over::<HAS_SECOND>(|round| list.get(round), frame, interp);
+                    return self.over::<HAS_SECOND>(|round| list.get(round), interp);
                 }
                 if let View::Bytes(bytes) = source.view() {
                     let item = |round| bytes.get(round).map(Value::from);
-                    return self.over::<HAS_SECOND>(item, frame, interp);
+                    return self.over::<HAS_SECOND>(item, interp);
                 }
                 if let Some(mut characters) = source.as_str().map(str::chars) {
-                    return self.over::<HAS_SECOND>(
-                        move |_| characters.next().map(Value::from),
-                        frame,
-                        interp,
-                    );
+                    return self
+                        .over::<HAS_SECOND>(move |_| characters.next().map(Value::from), interp);
                 }
                 Cursor::over(source)
             }
-            Domain::Numbers(_) => self.start(frame, interp)?,
+            Domain::Numbers(_) => self.start(interp)?,
         };
-        self.follow_out_of_line(&cursor, frame, interp)
+        self.follow_out_of_line(&cursor, interp)
     }
 
     #[inline(never)]
-    fn follow_out_of_line(&self, cursor: &Cursor, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        self.follow(cursor, frame, interp)
+    fn follow_out_of_line(&self, cursor: &Cursor, interp: &mut Interp) -> Flow {
+        self.follow(cursor, interp)
     }
 }
 
 impl<'t> Node<'t> for For<'t> {
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    #[inline(always)]
+    fn eval(&self, interp: &mut Interp) -> Flow {
         let outcome = match self.second {
-            Some(_) => self.repeat::<true>(frame, interp),
-            None => self.repeat::<false>(frame, interp),
+            Some(_) => self.repeat::<true>(interp),
+            None => self.repeat::<false>(interp),
         };
-        self.rounds.finish(outcome, frame, interp)
+        self.rounds.finish(outcome, interp)
     }
 }
 
@@ -328,12 +322,13 @@ pub(crate) struct ResumableFor<'t> {
 }
 
 impl<'t> Node<'t> for ResumableFor<'t> {
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    #[inline(always)]
+    fn eval(&self, interp: &mut Interp) -> Flow {
         let outcome = {
-            let cursor = self.cursor.read(frame);
+            let cursor = self.cursor.read();
             let cursor = cursor.downcast::<Cursor>().expect("the loop has started");
-            self.each.follow(cursor, frame, interp)
+            self.each.follow(cursor, interp)
         };
-        self.each.rounds.finish(outcome, frame, interp)
+        self.each.rounds.finish(outcome, interp)
     }
 }

@@ -3,14 +3,14 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::core::{Frame, Link, Node, Slot};
+use super::core::{Link, Node, Slot};
 use super::items::skips_barrier;
 use super::operand::{AnyOperand, Operand};
 use super::stores::Place;
-use crate::heap::{Borrowed, Displaced, Heap, Scalar, Storable, Value};
+use crate::heap::{Borrowed, Displaced, FrozenHeap, Scalar, Storable, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::members::keyed;
-use crate::semantics::mode::{ANY, INTEGERS, Mode};
+use crate::semantics::mode::{ANY, INTEGERS, Mode, rarer_way};
 use crate::source::Span;
 use crate::value::{FieldCache, Shape};
 
@@ -26,11 +26,12 @@ pub(crate) struct MemberSite<'t> {
 impl MemberSite<'_> {
     /// The member if it is where it last was, else unset.
     #[inline(always)]
-    fn fast<'a>(&self, owner: Borrowed<'a>, heap: &'a Heap) -> Borrowed<'a> {
+    fn fast<'a>(&self, owner: Borrowed<'a>, heap: &'a FrozenHeap) -> Borrowed<'a> {
         if let Some(object) = owner.object() {
             let position = object.cached_position(&self.field);
             return position.map_or(Borrowed::UNSET, |at| object.borrow_at(heap, at));
         }
+        rarer_way();
         match owner.map() {
             Some(map) => map.borrow_if(heap, self.entry.get(), &self.name),
             None => Borrowed::UNSET,
@@ -39,7 +40,7 @@ impl MemberSite<'_> {
 
     /// The member, whose place it remembers; unset for a package or an owner that has no members.
     #[inline(never)]
-    fn slow<'a>(&self, owner: Borrowed<'a>, heap: &'a Heap) -> Borrowed<'a> {
+    fn slow<'a>(&self, owner: Borrowed<'a>, heap: &'a FrozenHeap) -> Borrowed<'a> {
         if let Some(object) = owner.object() {
             let position = object.position(&self.name, &self.field);
             return position.map_or(Scalar::NULL.into(), |at| object.borrow_at(heap, at));
@@ -78,7 +79,7 @@ impl MemberSite<'_> {
     fn replace<const MODE: Mode>(
         &self,
         owner: Borrowed,
-        heap: &Heap,
+        heap: &FrozenHeap,
         value: impl Storable,
     ) -> Option<Displaced> {
         if let Some(object) = owner.object() {
@@ -91,6 +92,7 @@ impl MemberSite<'_> {
                 None => None,
             };
         }
+        rarer_way();
         let map = owner.map()?;
         if MODE == ANY && self.fast(owner, heap).is_unset() {
             self.slow(owner, heap);
@@ -136,12 +138,8 @@ impl<'t, Owner: Operand<'t>> Operand<'t> for Member<'t, Owner> {
     const ADAPTS: bool = Owner::CAN_BORROW;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(
-        &'a self,
-        frame: &'a Frame<'t>,
-        heap: &'a Heap,
-    ) -> Borrowed<'a> {
-        let owner = self.owner.borrow::<MODE>(frame, heap);
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        let owner = self.owner.borrow::<MODE>(heap);
         match self.site.fast(owner, heap) {
             missing if MODE == ANY && missing.is_unset() => self.site.slow(owner, heap),
             found => found,
@@ -149,8 +147,8 @@ impl<'t, Owner: Operand<'t>> Operand<'t> for Member<'t, Owner> {
     }
 
     #[inline(always)]
-    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let owner = self.owner.get_slowly(frame, interp)?;
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        let owner = self.owner.get_slowly(interp)?;
         if Self::CAN_BORROW {
             return self.site.read(owner, interp);
         }
@@ -162,21 +160,36 @@ impl<'t> Place<'t> for Member<'t, Slot<'t>> {
     #[inline(always)]
     fn replace<const MODE: Mode>(
         &self,
-        frame: &Frame<'t>,
-        heap: &Heap,
+        heap: &FrozenHeap,
         value: impl Storable,
     ) -> Option<Displaced> {
-        let owner = self.owner.borrow_in(frame, heap);
+        let owner = self.owner.borrow_in(heap);
         self.site.replace::<MODE>(owner, heap, value)
     }
 
+    /// An object's field is found just once.
+    #[inline(always)]
+    fn change<const MODE: Mode>(
+        &self,
+        heap: &FrozenHeap,
+        new: impl FnOnce(Borrowed) -> Scalar,
+    ) -> Option<Displaced> {
+        let owner = self.owner.borrow_in(heap);
+        if let Some(object) = owner.object().filter(|_| MODE != ANY) {
+            let position = object.cached_position(&self.site.field)?;
+            return object.try_replace(position, new(object.borrow_at(heap, position)).known()?);
+        }
+        rarer_way();
+        self.replace::<MODE>(heap, new(self.borrow::<MODE>(heap)).known()?)
+    }
+
     #[inline(never)]
-    fn store(&self, frame: &Frame<'t>, mut value: Value, interp: &mut Interp) -> Flow<()> {
-        if let Some(old) = Place::replace::<ANY>(self, frame, &interp.heap, &mut value) {
+    fn store(&self, mut value: Value, interp: &mut Interp) -> Flow<()> {
+        if let Some(old) = Place::replace::<ANY>(self, &interp.heap, &mut value) {
             interp.heap.claim(old);
             return Ok(());
         }
-        let owner = self.owner.get(frame, interp)?;
+        let owner = self.owner.get(interp)?;
         self.site.write(owner, value, interp)
     }
 }
@@ -194,16 +207,16 @@ pub(crate) struct FirstFields<'t> {
 
 impl<'t> Node<'t> for FirstFields<'t> {
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn eval(&self, interp: &mut Interp) -> Flow {
         // With no other reference to the object, no value leads back to it.
-        let is_unshared = self.this.borrow_in(frame, &interp.heap).is_unique();
-        let this = self.this.read(frame);
-        let value = |position: usize| self.values[position].get(frame, interp).unwrap_or_default();
+        let is_unshared = self.this.borrow_in(&interp.heap).is_unique();
+        let this = self.this.read();
+        let value = |position: usize| self.values[position].get(interp).unwrap_or_default();
         let is_done = is_unshared
             && this
                 .as_object()
                 .is_some_and(|it| it.try_fill(self.shape, value));
         drop(this);
-        if is_done { self.next } else { self.one_by_one }.eval(frame, interp)
+        if is_done { self.next } else { self.one_by_one }.eval(interp)
     }
 }

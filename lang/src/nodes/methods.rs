@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 
 use super::arguments::{ArgumentList, Operands, Plain};
 use super::calls::{Announced, CallSite};
-use super::core::{Call, Frame, Guess, Node, Storage};
+use super::core::{Adapting, Adaptive, Call, Guess, Storage};
 use super::operand::AnyOperand;
 use crate::error::Result;
 use crate::heap::Tag;
 use crate::runtime::calls::{self, Supply, WithReceiver};
 use crate::runtime::methods::Target;
 use crate::runtime::{Flow, Interp};
+use crate::semantics::mode::{ANY, Mode};
 use crate::source::Span;
 use crate::syntax::ast::Name;
 use crate::value::{Native, Object, Selector, Value};
@@ -72,21 +73,31 @@ impl<'t> MethodSite<'t> {
         Ok(target)
     }
 
+    /// It calls `missed` if the receiver has a method in Kiwi that cannot be called directly.
     #[inline(always)]
-    pub fn call(&self, receiver: Value, operands: Operands<'_, 't>, interp: &mut Interp) -> Flow {
+    fn call<const REENTERS: bool>(
+        &self,
+        receiver: Value,
+        operands: Operands<'_, 't>,
+        interp: &mut Interp,
+        missed: impl FnOnce(),
+    ) -> Flow {
         let (mut storage, span) = (Storage::new(), &self.place.span);
         let own = receiver
             .as_object()
             .and_then(|it| it.class().method(self.selector));
         let native = match (own, self.native.get()) {
             (Some(method), _) => {
-                if let Some(call) = Call::prepare(
+                if let Some(call) = Call::<REENTERS>::prepare(
                     &mut storage,
                     method,
                     1 + operands.count(),
                     Some(&self.guess),
                 ) {
                     return calls::finish(call, WithReceiver(receiver, operands), interp, span);
+                }
+                if method.as_native().is_none() {
+                    missed();
                 }
                 method.as_native().map(|native| (native, false))
             }
@@ -108,7 +119,7 @@ impl<'t> MethodSite<'t> {
         let span = &self.place.span;
         if let Some(class) = receiver.as_class().filter(|it| !it.definition.is_enum) {
             if self.selector == Selector::NEW {
-                return calls::construct(class, None, operands, interp, span);
+                return calls::construct(class, operands, interp, span);
             }
             if let Some(method) = class.method(self.selector) {
                 return calls::invoke(
@@ -151,7 +162,7 @@ impl<'t> MethodSite<'t> {
         operands: Operands<'_, 't>,
         interp: &mut Interp,
     ) -> Flow {
-        self.call(receiver, operands, interp)
+        self.call::<true>(receiver, operands, interp, || ())
     }
 
     /// For any arguments.
@@ -159,7 +170,6 @@ impl<'t> MethodSite<'t> {
         &self,
         receiver: Value,
         arguments: ArgumentList<'t>,
-        frame: &Frame<'t>,
         interp: &mut Interp,
     ) -> Flow {
         let span = self.place.span;
@@ -167,11 +177,11 @@ impl<'t> MethodSite<'t> {
             .as_object()
             .and_then(|it| it.class().method(self.selector))
         {
-            return arguments.call(method, Some(receiver.clone()), frame, interp, &self.place);
+            return arguments.call(method, Some(receiver.clone()), interp, &self.place);
         }
         let target = interp.find_method(&receiver, self.name, self.selector);
         let ignores_names = matches!(target, Ok(Target::BuiltIn(_)));
-        let arguments = arguments.evaluate(ignores_names, frame, interp)?;
+        let arguments = arguments.evaluate(ignores_names, interp)?;
         let target = interp.check(target, self.name_span)?;
         if let Target::Function(global) = &target {
             self.place.announce(&global.get().into(), interp);
@@ -186,11 +196,19 @@ pub(crate) struct MethodCall<'t, Args> {
     pub site: &'t MethodSite<'t>,
 }
 
-impl<'t, Args: Plain<'t>> Node<'t> for MethodCall<'t, Args> {
+impl<'t, Args: Plain<'t>> Adaptive<'t> for MethodCall<'t, Args> {
+    const ADAPTS: bool = true;
+    const HAS_ARITHMETIC: bool = false;
+
     #[inline(always)]
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let receiver = self.receiver.get(frame, interp)?;
-        self.site
-            .call(receiver, Operands(self.arguments.as_ref(), frame), interp)
+    fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
+        let (receiver, operands) = (
+            this.receiver.get(interp)?,
+            Operands(this.arguments.as_ref()),
+        );
+        match MODE {
+            ANY => this.site.call::<true>(receiver, operands, interp, || ()),
+            _ => (this.site).call::<false>(receiver, operands, interp, || this.note_miss()),
+        }
     }
 }

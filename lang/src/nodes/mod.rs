@@ -15,5 +15,6 @@ pub(crate) mod items;
 pub(crate) mod loops;
 pub(crate) mod members;
 pub(crate) mod methods;
+pub(crate) mod negation;
 pub(crate) mod operand;
 pub(crate) mod stores;

@@ -1,8 +1,8 @@
 //! Operands: what a node can read without calling another node.
 
 use super::binary::Offset;
-use super::core::{Adapting, Adaptive, Frame, Link, Slot};
-use crate::heap::{Borrowed, Heap, Scalar};
+use super::core::{Adapting, Adaptive, Link, Nested, Pure, Slot};
+use crate::heap::{Borrowed, FrozenHeap, Scalar};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::value::{SharedCell, Value};
@@ -17,33 +17,31 @@ pub(crate) trait Operand<'t>: Sized + 't {
     const HAS_ARITHMETIC: bool = false;
     /// Whether a narrow mode has a quicker way to it, by `borrow` or else by `expect`.
     const ADAPTS: bool = false;
+    /// Whether borrowing it takes a call. Such an operand is borrowed before its neighbours, which
+    /// then need not be kept across that call.
+    const IS_NESTED: bool = false;
 
     /// The value, or unset if the mode cannot get it. It has no effect, so a node may give up and
     /// start again the general way.
-    fn borrow<'a, const MODE: Mode>(&'a self, frame: &'a Frame<'t>, heap: &'a Heap)
-    -> Borrowed<'a>;
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a>;
 
     /// The general way.
-    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow;
+    fn compute(&self, interp: &mut Interp) -> Flow;
 
     #[inline(always)]
-    fn get(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn get(&self, interp: &mut Interp) -> Flow {
         if Self::CAN_BORROW
-            && let Some(value) = self.borrow::<INTEGERS>(frame, &interp.heap).known()
+            && let Some(value) = self.borrow::<INTEGERS>(&interp.heap).to_known_value()
         {
-            return Ok(value.to_value());
+            return Ok(value);
         }
-        self.get_slowly(frame, interp)
+        self.get_slowly(interp)
     }
 
     /// The value if it is what the mode expects of arithmetic, and else as the general way gives it.
     #[inline(always)]
-    fn expect<const MODE: Mode>(
-        &self,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Result<Scalar, Flow> {
-        let outcome = self.compute(frame, interp);
+    fn expect<const MODE: Mode>(&self, interp: &mut Interp) -> Result<Scalar, Flow> {
+        let outcome = self.compute(interp);
         match outcome.as_ref().ok().and_then(number_of::<MODE>) {
             Some(number) => Ok(number),
             None => Err(outcome),
@@ -52,11 +50,29 @@ pub(crate) trait Operand<'t>: Sized + 't {
 
     /// `get` without the fast path, for where that has failed.
     #[inline(always)]
-    fn get_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    fn get_slowly(&self, interp: &mut Interp) -> Flow {
         if Self::CAN_BORROW {
-            return borrow_or_compute(self, frame, interp);
+            return borrow_or_compute(self, interp);
         }
-        self.compute(frame, interp)
+        self.compute(interp)
+    }
+}
+
+/// Borrowing has no effect, so it may go in the order that is quicker.
+#[inline(always)]
+pub(crate) fn borrow_both<'a, 't, const MODE: Mode, Left: Operand<'t>, Right: Operand<'t>>(
+    left: &'a Left,
+    right: &'a Right,
+    heap: &'a FrozenHeap,
+) -> (Borrowed<'a>, Borrowed<'a>) {
+    if Right::IS_NESTED {
+        let right = right.borrow::<MODE>(heap);
+        return (left.borrow::<MODE>(heap), right);
+    }
+    match left.borrow::<MODE>(heap) {
+        // A failed operator then leaves at once, with no flag to carry along.
+        left if Left::HAS_ARITHMETIC && left.is_unset() => (left, left),
+        left => (left, right.borrow::<MODE>(heap)),
     }
 }
 
@@ -71,14 +87,10 @@ pub(crate) fn number_of<const MODE: Mode>(value: &Value) -> Option<Scalar> {
 
 /// Out of line, so that a node whose fast path makes no call needs no stack frame.
 #[inline(never)]
-fn borrow_or_compute<'t>(
-    operand: &impl Operand<'t>,
-    frame: &Frame<'t>,
-    interp: &mut Interp,
-) -> Flow {
-    match operand.borrow::<ANY>(frame, &interp.heap).known() {
+fn borrow_or_compute<'t>(operand: &impl Operand<'t>, interp: &mut Interp) -> Flow {
+    match operand.borrow::<ANY>(&interp.heap).known() {
         Some(value) => Ok(value.to_value()),
-        None => operand.compute(frame, interp),
+        None => operand.compute(interp),
     }
 }
 
@@ -90,25 +102,35 @@ impl<'t, O: Operand<'t>> Adaptive<'t> for Evaluate<O> {
     const HAS_ARITHMETIC: bool = O::HAS_ARITHMETIC;
 
     #[inline(always)]
-    fn eval<const MODE: Mode>(
-        this: &Adapting<'t, Self>,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Flow {
+    fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
         if O::CAN_BORROW {
-            return match this.0.borrow::<MODE>(frame, &interp.heap).known() {
-                Some(value) => Ok(value.to_value()),
-                None if MODE == ANY => this.0.compute(frame, interp),
-                None => this.miss(frame, interp),
+            return match this.0.borrow::<MODE>(&interp.heap).to_known_value() {
+                Some(value) => Ok(value),
+                None if MODE == ANY => this.0.compute(interp),
+                None => this.miss(interp),
             };
         }
         if MODE == ANY {
-            return this.0.compute(frame, interp);
+            return this.0.compute(interp);
         }
-        match this.0.expect::<MODE>(frame, interp) {
+        match this.0.expect::<MODE>(interp) {
             Ok(result) => Ok(result.to_value()),
             Err(outcome) => missed(this, outcome),
         }
+    }
+}
+
+impl<'t, O: Operand<'t>> Pure<'t> for Evaluate<O> {
+    const HAS_ARITHMETIC: bool = O::HAS_ARITHMETIC;
+
+    #[inline(always)]
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        self.0.borrow::<MODE>(heap)
+    }
+
+    #[inline(always)]
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        self.0.compute(interp)
     }
 }
 
@@ -123,13 +145,34 @@ impl<'t> Operand<'t> for Link<'t> {
     const CAN_BORROW: bool = false;
 
     #[inline]
-    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a Frame<'t>, _: &'a Heap) -> Borrowed<'a> {
+    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a FrozenHeap) -> Borrowed<'a> {
         Borrowed::UNSET
     }
 
     #[inline]
-    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        self.eval(frame, interp)
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        self.eval(interp)
+    }
+}
+
+impl<'t> Operand<'t> for Nested<'t> {
+    const IS_NESTED: bool = true;
+
+    #[inline(always)]
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        self.borrow_in(heap)
+    }
+
+    #[inline]
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        self.eval_generally(interp)
+    }
+
+    /// It has tried its widest mode already.
+    #[inline(always)]
+    fn get(&self, interp: &mut Interp) -> Flow {
+        let found = self.borrow_in(&interp.heap).to_known_value();
+        found.map_or_else(|| self.eval_generally(interp), Ok)
     }
 }
 
@@ -138,11 +181,11 @@ pub(crate) struct IntLiteral(pub i64);
 
 impl<'t> Operand<'t> for IntLiteral {
     #[inline]
-    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a Frame<'t>, _: &'a Heap) -> Borrowed<'a> {
+    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a FrozenHeap) -> Borrowed<'a> {
         Scalar::int(self.0).into()
     }
 
-    fn compute(&self, _: &Frame<'t>, _: &mut Interp) -> Flow {
+    fn compute(&self, _: &mut Interp) -> Flow {
         Ok(self.0.into())
     }
 }
@@ -151,23 +194,19 @@ impl<'t> Operand<'t> for Slot<'t> {
     const IS_SLOT: bool = true;
 
     #[inline]
-    fn borrow<'a, const MODE: Mode>(
-        &'a self,
-        frame: &'a Frame<'t>,
-        heap: &'a Heap,
-    ) -> Borrowed<'a> {
-        self.borrow_in(frame, heap)
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        self.borrow_in(heap)
     }
 
     #[inline(never)]
-    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        or_fallback(self.read(frame), self, frame, interp)
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        or_fallback(self.read(), self, interp)
     }
 }
 
-fn or_fallback<'t>(value: Value, slot: &Slot<'t>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+fn or_fallback<'t>(value: Value, slot: &Slot<'t>, interp: &mut Interp) -> Flow {
     match slot.fallback {
-        Some(fallback) if value.is_unset() => fallback.eval(frame, interp),
+        Some(fallback) if value.is_unset() => fallback.eval(interp),
         _ => Ok(value),
     }
 }
@@ -179,27 +218,23 @@ pub(crate) struct Shared<'t>(pub Slot<'t>);
 impl<'t> Shared<'t> {
     /// The cell that has the value.
     #[inline]
-    pub fn home<'a>(&self, frame: &'a Frame<'t>, heap: &'a Heap) -> Option<&'a SharedCell> {
-        let cell: &SharedCell = self.0.borrow_in(frame, heap).downcast()?;
+    pub fn home<'a>(&'a self, heap: &'a FrozenHeap) -> Option<&'a SharedCell> {
+        let cell: &SharedCell = self.0.borrow_in(heap).downcast()?;
         Some(cell.home(heap))
     }
 }
 
 impl<'t> Operand<'t> for Shared<'t> {
     #[inline]
-    fn borrow<'a, const MODE: Mode>(
-        &'a self,
-        frame: &'a Frame<'t>,
-        heap: &'a Heap,
-    ) -> Borrowed<'a> {
-        let home = self.home(frame, heap);
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        let home = self.home(heap);
         home.map_or(Borrowed::UNSET, |cell| cell.borrow_in(heap))
     }
 
     #[inline(never)]
-    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        let value = self.borrow::<INTEGERS>(frame, &interp.heap).to_value();
-        or_fallback(value, &self.0, frame, interp)
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        let value = self.borrow::<INTEGERS>(&interp.heap).to_value();
+        or_fallback(value, &self.0, interp)
     }
 }
 
@@ -222,16 +257,14 @@ impl<'t> AnyOperand<'t> {
     }
 
     #[inline(always)]
-    pub fn get(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    pub fn get(&self, interp: &mut Interp) -> Flow {
         match self {
-            AnyOperand::Slot(slot) => slot.get(frame, interp),
-            AnyOperand::Offset(offset) => {
-                match offset.borrow::<INTEGERS>(frame, &interp.heap).as_int() {
-                    Some(sum) => Ok(sum.into()),
-                    None => offset.get_slowly(frame, interp),
-                }
-            }
-            AnyOperand::Node(node) => node.eval(frame, interp),
+            AnyOperand::Slot(slot) => slot.get(interp),
+            AnyOperand::Offset(offset) => match offset.borrow::<INTEGERS>(&interp.heap).as_int() {
+                Some(sum) => Ok(sum.into()),
+                None => offset.get_slowly(interp),
+            },
+            AnyOperand::Node(node) => node.eval(interp),
         }
     }
 }

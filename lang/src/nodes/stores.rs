@@ -2,9 +2,9 @@
 
 use super::binary::{Operator, Symbol};
 use super::control::Action;
-use super::core::{Frame, Slot};
+use super::core::Slot;
 use super::operand::{Operand, Shared, number_of};
-use crate::heap::{Borrowed, Displaced, Heap, Scalar, Storable, Str, Tag, Value};
+use crate::heap::{Borrowed, Displaced, FrozenHeap, Scalar, Storable, Str, Tag, Value};
 use crate::runtime::{Flow, Global, Interp};
 use crate::semantics::arithmetic::on_numbers;
 use crate::semantics::mode::{ANY, INTEGERS, Mode};
@@ -17,13 +17,22 @@ pub(crate) trait Place<'t>: Operand<'t> {
     /// Stores the value, unless that needs the write barrier or more than the mode does.
     fn replace<const MODE: Mode>(
         &self,
-        frame: &Frame<'t>,
-        heap: &Heap,
+        heap: &FrozenHeap,
         value: impl Storable,
     ) -> Option<Displaced>;
 
+    /// `replace`, with what `new` makes of its value, unless that is unset.
+    #[inline(always)]
+    fn change<const MODE: Mode>(
+        &self,
+        heap: &FrozenHeap,
+        new: impl FnOnce(Borrowed) -> Scalar,
+    ) -> Option<Displaced> {
+        self.replace::<MODE>(heap, new(self.borrow::<MODE>(heap)).known()?)
+    }
+
     /// The general way.
-    fn store(&self, frame: &Frame<'t>, value: Value, interp: &mut Interp) -> Flow<()>;
+    fn store(&self, value: Value, interp: &mut Interp) -> Flow<()>;
 
     /// Whether `store` may fail although the place has a value.
     fn is_constant(&self) -> bool {
@@ -31,9 +40,9 @@ pub(crate) trait Place<'t>: Operand<'t> {
     }
 
     #[inline(always)]
-    fn put(&self, frame: &Frame<'t>, mut value: Value, interp: &mut Interp) -> Flow<()> {
-        let Some(old) = self.replace::<INTEGERS>(frame, &interp.heap, &mut value) else {
-            return self.store(frame, value, interp);
+    fn put(&self, mut value: Value, interp: &mut Interp) -> Flow<()> {
+        let Some(old) = self.replace::<INTEGERS>(&interp.heap, &mut value) else {
+            return self.store(value, interp);
         };
         drop(value);
         interp.heap.claim(old);
@@ -43,18 +52,13 @@ pub(crate) trait Place<'t>: Operand<'t> {
 
 impl<'t> Place<'t> for Slot<'t> {
     #[inline]
-    fn replace<const MODE: Mode>(
-        &self,
-        frame: &Frame<'t>,
-        _: &Heap,
-        value: impl Storable,
-    ) -> Option<Displaced> {
-        Some(self.cell(frame).replace(value.into_value()))
+    fn replace<const MODE: Mode>(&self, _: &FrozenHeap, value: impl Storable) -> Option<Displaced> {
+        Some(self.cell.replace(value.into_value()))
     }
 
     #[inline]
-    fn store(&self, frame: &Frame<'t>, value: Value, interp: &mut Interp) -> Flow<()> {
-        self.set(frame, &mut interp.heap, value);
+    fn store(&self, value: Value, interp: &mut Interp) -> Flow<()> {
+        self.set(&mut interp.heap, value);
         Ok(())
     }
 }
@@ -63,17 +67,16 @@ impl<'t> Place<'t> for Shared<'t> {
     #[inline]
     fn replace<const MODE: Mode>(
         &self,
-        frame: &Frame<'t>,
-        heap: &Heap,
+        heap: &FrozenHeap,
         value: impl Storable,
     ) -> Option<Displaced> {
-        let home = self.home(frame, heap)?;
+        let home = self.home(heap)?;
         (!home.needs_barrier(value.as_value())).then(|| home.replace(value.into_value()))
     }
 
     #[inline(never)]
-    fn store(&self, frame: &Frame<'t>, value: Value, interp: &mut Interp) -> Flow<()> {
-        if let Some(home) = self.home(frame, &interp.heap).map(|home| home.to_handle()) {
+    fn store(&self, value: Value, interp: &mut Interp) -> Flow<()> {
+        if let Some(home) = self.home(&interp.heap).map(|home| home.to_handle()) {
             home.assign(&mut interp.heap, value);
         }
         Ok(())
@@ -90,16 +93,12 @@ pub(crate) struct Guarded<'t> {
 
 impl<'t> Operand<'t> for Guarded<'t> {
     #[inline]
-    fn borrow<'a, const MODE: Mode>(
-        &'a self,
-        frame: &'a Frame<'t>,
-        heap: &'a Heap,
-    ) -> Borrowed<'a> {
-        self.slot.borrow_in(frame, heap)
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        self.slot.borrow_in(heap)
     }
 
-    fn compute(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
-        self.slot.compute(frame, interp)
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        self.slot.compute(interp)
     }
 }
 
@@ -107,15 +106,14 @@ impl<'t> Place<'t> for Guarded<'t> {
     #[inline]
     fn replace<const MODE: Mode>(
         &self,
-        frame: &Frame<'t>,
-        heap: &Heap,
+        heap: &FrozenHeap,
         value: impl Storable,
     ) -> Option<Displaced> {
-        (!self.is_constant()).then(|| self.slot.replace::<MODE>(frame, heap, value))?
+        (!self.is_constant()).then(|| self.slot.replace::<MODE>(heap, value))?
     }
 
     #[inline(never)]
-    fn store(&self, _: &Frame<'t>, value: Value, interp: &mut Interp) -> Flow<()> {
+    fn store(&self, value: Value, interp: &mut Interp) -> Flow<()> {
         let stored = self.global.assign(&mut interp.heap, value);
         interp.check(stored, self.span)
     }
@@ -129,22 +127,16 @@ impl<'t> Place<'t> for Guarded<'t> {
 fn replace_number<'t>(
     place: &impl Place<'t>,
     new: Scalar,
-    frame: &Frame<'t>,
     interp: &mut Interp,
 ) -> Result<Displaced, Flow<()>> {
-    let old = place.replace::<INTEGERS>(frame, &interp.heap, new);
-    old.ok_or_else(|| store_outcome(place, Ok(new.to_value()), frame, interp))
+    let old = place.replace::<INTEGERS>(&interp.heap, new);
+    old.ok_or_else(|| store_outcome(place, Ok(new.to_value()), interp))
 }
 
 #[cold]
 #[inline(never)]
-fn store_outcome<'t>(
-    place: &impl Place<'t>,
-    outcome: Flow,
-    frame: &Frame<'t>,
-    interp: &mut Interp,
-) -> Flow<()> {
-    place.store(frame, outcome?, interp)
+fn store_outcome<'t>(place: &impl Place<'t>, outcome: Flow, interp: &mut Interp) -> Flow<()> {
+    place.store(outcome?, interp)
 }
 
 /// `place = source`
@@ -159,27 +151,23 @@ impl<'t, P: Place<'t>, Source: Operand<'t>> Action<'t> for Assign<P, Source> {
     const HAS_ARITHMETIC: bool = Source::HAS_ARITHMETIC;
 
     #[inline(always)]
-    fn expecting<const MODE: Mode>(
-        &self,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Result<Displaced, Flow<()>> {
-        match self.source.expect::<MODE>(frame, interp) {
-            Ok(new) => replace_number(&self.place, new, frame, interp),
-            Err(outcome) => Err(store_outcome(&self.place, outcome, frame, interp)),
+    fn expecting<const MODE: Mode>(&self, interp: &mut Interp) -> Result<Displaced, Flow<()>> {
+        match self.source.expect::<MODE>(interp) {
+            Ok(new) => replace_number(&self.place, new, interp),
+            Err(outcome) => Err(store_outcome(&self.place, outcome, interp)),
         }
     }
 
     #[inline(always)]
-    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
-        let value = self.source.borrow::<MODE>(frame, heap).known()?;
-        self.place.replace::<MODE>(frame, heap, value)
+    fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
+        let value = self.source.borrow::<MODE>(heap).known()?;
+        self.place.replace::<MODE>(heap, value)
     }
 
     #[inline(always)]
-    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
-        let value = self.source.compute(frame, interp)?;
-        self.place.put(frame, value, interp)
+    fn perform(&self, interp: &mut Interp) -> Flow<()> {
+        let value = self.source.compute(interp)?;
+        self.place.put(value, interp)
     }
 }
 
@@ -219,27 +207,15 @@ pub(crate) struct Update<P, Op, Source> {
 
 impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Update<P, Op, Source> {
     #[inline(never)]
-    fn perform_slowly(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
-        let old = self.place.get_slowly(frame, interp)?;
-        let right = self.source.get_slowly(frame, interp);
-        self.after_source(old, right, frame, interp)
+    fn perform_slowly(&self, interp: &mut Interp) -> Flow<()> {
+        let old = self.place.get_slowly(interp)?;
+        let right = self.source.get_slowly(interp);
+        self.after_source(old, right, interp)
     }
 
     #[inline(never)]
-    fn after_source(
-        &self,
-        old: Value,
-        right: Flow,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Flow<()> {
-        update_place(
-            &self.place,
-            (old, self.op, right?),
-            frame,
-            interp,
-            self.span,
-        )
+    fn after_source(&self, old: Value, right: Flow, interp: &mut Interp) -> Flow<()> {
+        update_place(&self.place, (old, self.op, right?), interp, self.span)
     }
 }
 
@@ -248,12 +224,11 @@ impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Update<P, Op, Source> {
 fn append_in_place<'t>(
     place: &impl Place<'t>,
     more: &Value,
-    frame: &Frame<'t>,
-    heap: &Heap,
+    heap: &FrozenHeap,
 ) -> Option<Displaced> {
-    let old = place.borrow::<ANY>(frame, heap);
+    let old = place.borrow::<ANY>(heap);
     if let Some(new) = old.join_short(more) {
-        return place.replace::<ANY>(frame, heap, new);
+        return place.replace::<ANY>(heap, new);
     }
     let string = old.downcast::<Str>().filter(|_| !place.is_constant())?;
     string
@@ -265,22 +240,18 @@ fn append_in_place<'t>(
 fn update_place<'t>(
     place: &impl Place<'t>,
     (mut old, op, right): (Value, impl Symbol, Value),
-    frame: &Frame<'t>,
     interp: &mut Interp,
     span: Span,
 ) -> Flow<()> {
-    if op.op() == BinaryOp::Add
-        && old.is_string()
-        && place.borrow::<ANY>(frame, &interp.heap).is(&old)
-    {
+    if op.op() == BinaryOp::Add && old.is_string() && place.borrow::<ANY>(&interp.heap).is(&old) {
         drop(old);
-        if let Some(old) = append_in_place(place, &right, frame, &interp.heap) {
+        if let Some(old) = append_in_place(place, &right, &interp.heap) {
             interp.heap.claim(old);
             return Ok(());
         }
-        old = place.get_slowly(frame, interp)?;
+        old = place.get_slowly(interp)?;
     }
-    let store = |value, interp: &mut Interp| place.put(frame, value, interp);
+    let store = |value, interp: &mut Interp| place.put(value, interp);
     update((old, op, right), interp, span, store).map(drop)
 }
 
@@ -290,26 +261,25 @@ impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Action<'t> for Update<P,
     const HAS_ARITHMETIC: bool = true;
 
     #[inline(always)]
-    fn attempt<const MODE: Mode>(&self, frame: &Frame<'t>, heap: &Heap) -> Option<Displaced> {
-        let right = self.source.borrow::<MODE>(frame, heap);
-        let old = self.place.borrow::<MODE>(frame, heap);
-        match on_numbers::<MODE>(self.op.op(), &old, &right).known() {
-            Some(new) => self.place.replace::<MODE>(frame, heap, new),
+    fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
+        let right = self.source.borrow::<MODE>(heap);
+        let changed = self.place.change::<MODE>(
+            heap,
+            #[inline(always)]
+            |old| on_numbers::<MODE>(self.op.op(), &old, &right),
+        );
+        match changed {
             None if MODE == ANY && self.op.op() == BinaryOp::Add => {
-                append_in_place(&self.place, &right, frame, heap)
+                append_in_place(&self.place, &right, heap)
             }
-            None => None,
+            changed => changed,
         }
     }
 
     #[inline(always)]
-    fn expecting<const MODE: Mode>(
-        &self,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Result<Displaced, Flow<()>> {
-        let Some(old) = number_of::<MODE>(&self.place.borrow::<MODE>(frame, &interp.heap)) else {
-            return Err(self.perform_slowly(frame, interp));
+    fn expecting<const MODE: Mode>(&self, interp: &mut Interp) -> Result<Displaced, Flow<()>> {
+        let Some(old) = number_of::<MODE>(&self.place.borrow::<MODE>(&interp.heap)) else {
+            return Err(self.perform_slowly(interp));
         };
         let result = |right: Scalar| {
             self.op
@@ -317,17 +287,17 @@ impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Action<'t> for Update<P,
                 .known()
                 .ok_or(Ok(right.to_value()))
         };
-        match self.source.expect::<MODE>(frame, interp).and_then(result) {
-            Ok(new) => replace_number(&self.place, new, frame, interp),
-            Err(right) => Err(self.after_source(old.to_value(), right, frame, interp)),
+        match self.source.expect::<MODE>(interp).and_then(result) {
+            Ok(new) => replace_number(&self.place, new, interp),
+            Err(right) => Err(self.after_source(old.to_value(), right, interp)),
         }
     }
 
     #[inline(always)]
-    fn perform(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow<()> {
+    fn perform(&self, interp: &mut Interp) -> Flow<()> {
         match Self::CAN_ATTEMPT {
-            true => self.perform_slowly(frame, interp),
-            false => self.expecting::<ANY>(frame, interp).map_or_else(
+            true => self.perform_slowly(interp),
+            false => self.expecting::<ANY>(interp).map_or_else(
                 |outcome| outcome,
                 |old| {
                     interp.heap.claim(old);

@@ -1,4 +1,4 @@
-//! The fast path of a call: arguments are written straight into a frame on the native stack.
+//! The fast path of a call: arguments are written straight into the callee's frame.
 
 use super::{Flow, Interp};
 use crate::error::Result;
@@ -53,13 +53,13 @@ impl<S: Supply> Supply for WithReceiver<S> {
 
 /// Evaluates the arguments of a prepared call, and makes it.
 #[inline(always)]
-pub(crate) fn finish(
-    mut call: Call,
+pub(crate) fn finish<const REENTERS: bool>(
+    mut call: Call<REENTERS>,
     arguments: impl Supply,
     interp: &mut Interp,
     span: &Span,
 ) -> Flow {
-    interp.check_depth(span)?;
+    interp.check_call::<REENTERS>(span)?;
     arguments.supply(
         interp,
         #[inline(always)]
@@ -106,7 +106,8 @@ fn invoke_guessing(
     span: &Span,
 ) -> Flow {
     let mut storage = Storage::new();
-    match Call::prepare(&mut storage, callee, arguments.count(), guess) {
+    interp.check_interrupt(span)?;
+    match Call::<false>::prepare(&mut storage, callee, arguments.count(), guess) {
         Some(call) => finish(call, arguments, interp, span),
         None => invoke_other(callee, arguments, interp, span),
     }
@@ -119,31 +120,37 @@ pub(crate) fn invoke_other(
     interp: &mut Interp,
     span: &Span,
 ) -> Flow {
+    let mut storage = Storage::new();
+    if let Some(call) = Call::<true>::prepare(&mut storage, callee, arguments.count(), None) {
+        return finish(call, arguments, interp, span);
+    }
     if let Some(native) = callee.as_native() {
-        return invoke_native(native, false, arguments, &mut Storage::new(), interp, span);
+        return invoke_native(native, false, arguments, &mut storage, interp, span);
     }
     if let Some(class) = callee.as_class() {
-        return construct(class, None, arguments, interp, span);
+        return construct(class, arguments, interp, span);
     }
     let arguments = arguments.collect(interp)?;
     interp.call_general(callee, arguments, *span)
 }
 
-/// `Name(…)` and `Name.new(…)`.
+/// `Name(…)` and `Name.new(…)`, if the constructor can be called directly. Otherwise `other` is.
 #[inline(always)]
-pub(crate) fn construct(
+pub(crate) fn construct_or<const REENTERS: bool, S: Supply>(
     class: &Class,
     guess: Option<&Guess>,
-    arguments: impl Supply,
+    arguments: S,
     interp: &mut Interp,
     span: &Span,
+    other: impl FnOnce(S, &mut Interp) -> Flow,
 ) -> Flow {
     let mut storage = Storage::new();
     if let Some(new) = class.method(Selector::NEW)
         && !class.definition.is_abstract
-        && let Some(mut call) = Call::prepare(&mut storage, new, 1 + arguments.count(), guess)
+        && let Some(mut call) =
+            Call::<REENTERS>::prepare(&mut storage, new, 1 + arguments.count(), guess)
     {
-        interp.check_depth(span)?;
+        interp.check_call::<REENTERS>(span)?;
         call.push(Value::NULL);
         arguments.supply(
             interp,
@@ -154,27 +161,26 @@ pub(crate) fn construct(
         call.set(0, Object::create(class));
         return call.run::<true>(interp, span);
     }
-    construct_slowly(class, arguments, interp, span)
+    other(arguments, interp)
 }
 
 #[inline(never)]
-fn construct_slowly(
+pub(crate) fn construct(
     class: &Class,
     arguments: impl Supply,
     interp: &mut Interp,
     span: &Span,
 ) -> Flow {
-    // The general way would make the first object a candidate root.
-    if let Some(new) = class
-        .method(Selector::NEW)
-        .and_then(Value::downcast::<Closure>)
-        && new.prototype().code.get().is_none()
-    {
+    // The general way would make the object a candidate root.
+    let new = class.method(Selector::NEW);
+    if let Some(new) = new.and_then(Value::downcast::<Closure>) {
         interp.code_of(new.prototype());
-        return construct(class, None, arguments, interp, span);
     }
-    let arguments = arguments.collect(interp)?;
-    interp.construct_general(class, arguments, *span)
+    let general = |arguments: _, interp: &mut Interp| {
+        let arguments = Supply::collect(arguments, interp)?;
+        interp.construct_general(class, arguments, *span)
+    };
+    construct_or::<true, _>(class, None, arguments, interp, span, general)
 }
 
 /// Calls one function many times, as cheaply as a call written in Kiwi. It outlives `drop_trees`.

@@ -126,7 +126,7 @@ impl Interp {
         self.run(code, slots, span)
     }
 
-    /// Runs code in a frame on the heap, or makes a generator of the two.
+    /// Runs code with a value for each slot, or makes a generator of the two.
     pub(crate) fn run(&mut self, code: Rc<Code>, mut slots: Vec<Value>, span: Span) -> Flow {
         if code.layout().resume_slot.is_some() {
             return Ok(Generator::create(&mut self.heap, code, slots.into()));

@@ -87,7 +87,14 @@ impl Interp {
     /// Fails if the stack is nearly used up, or after Ctrl-C.
     #[inline(always)]
     pub(crate) fn check_depth(&mut self, span: &Span) -> Flow<()> {
-        if stack::is_low() || interrupt::is_requested() {
+        self.check_call::<true>(span)
+    }
+
+    /// `check_depth` for a call that may be a recursion. Any other cannot repeat without one or
+    /// without a loop, so it need not look for Ctrl-C.
+    #[inline(always)]
+    pub(crate) fn check_call<const REENTERS: bool>(&mut self, span: &Span) -> Flow<()> {
+        if stack::is_low() || (REENTERS && interrupt::is_requested()) {
             return Err(self.refuse_to_go_on(*span));
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Generators: a frame on the heap, and the number of the `yield` at which it stopped.
+//! Generators: the values of a frame, and the number of the `yield` at which it stopped.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

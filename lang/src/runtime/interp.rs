@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::io;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -12,13 +12,13 @@ use super::globals::Globals;
 use super::instruments::Instrument;
 use super::methods::Selectors;
 use super::scripts::Scripts;
+use super::trees::Trees;
 use crate::diagnostic::Location;
 use crate::error::{Error, Kind, Result};
 use crate::heap::{Heap, meter};
 use crate::host::{Host, Stream};
-use crate::seam::{self, Code};
 use crate::syntax::ast::Name;
-use crate::value::{Library, Prototype, Shape, Value};
+use crate::value::{Library, Shape, Value};
 
 /// Use it inside [`stack::run`](crate::stack::run), or through an [`Engine`](crate::Engine).
 ///
@@ -43,8 +43,7 @@ pub struct Interp {
     /// One value for each name used as a key or field, so that a match is usually the same address.
     names: HashMap<Name, Value>,
     pub(super) library_structs: HashMap<&'static str, Value>,
-    /// The prototypes whose code is built.
-    built: Vec<Weak<Prototype>>,
+    pub(super) trees: Trees,
     pub(crate) events: Events,
     pub(super) scripts: Scripts,
     /// Last, so that it is dropped last and frees the cycles that the rest held.
@@ -67,7 +66,7 @@ impl Interp {
             empty_shape: Rc::default(),
             names: HashMap::default(),
             library_structs: HashMap::default(),
-            built: Vec::new(),
+            trees: Trees::default(),
             events: Events::default(),
             scripts: Scripts::default(),
             heap: Heap::default(),
@@ -122,29 +121,6 @@ impl Interp {
         }
         let name = self.names.entry(text.clone());
         name.or_insert_with(|| (**text).into()).clone()
-    }
-
-    pub(super) fn code_of(&mut self, prototype: &Rc<Prototype>) -> Rc<Code> {
-        prototype.code.get().unwrap_or_else(|| {
-            if self.built.len() == self.built.capacity() {
-                // `eval` in a loop makes prototypes without end.
-                self.built.retain(|prototype| prototype.strong_count() > 0);
-                self.built.reserve(self.built.len());
-            }
-            self.built.push(Rc::downgrade(prototype));
-            let code = Rc::new(seam::build(self, prototype));
-            prototype.code.set(Some(code.clone()));
-            code
-        })
-    }
-
-    /// Frees the tree of every function that is not running. Each is built again on its next call.
-    pub fn drop_trees(&mut self) {
-        // The text buffer moves with them, because its address shows in timings as theirs do.
-        self.buffer = String::new();
-        for prototype in self.built.drain(..).filter_map(|weak| weak.upgrade()) {
-            prototype.code.set(None);
-        }
     }
 }
 

@@ -14,16 +14,15 @@ mod operators;
 mod process;
 mod scripts;
 mod structs;
-mod unset;
+mod trees;
 
 pub use calls::Caller;
 pub use flow::{Flow, Unwind};
 pub(crate) use generator::Generator;
-pub(crate) use globals::Global;
+pub(crate) use globals::{Global, GlobalUse};
 pub use instruments::steps::{LineSteps, PathSteps, STEPS_VERSION, Steps};
 pub use instruments::{position, profiler};
 pub use interp::{Interp, output_error};
 pub(crate) use iteration::Cursor;
 pub use process::{Clock, Process};
 pub use scripts::find_script;
-pub(crate) use unset::GlobalUse;

@@ -54,7 +54,7 @@ impl Interp {
         } else {
             self.to_text(&right)?
         };
-        sequences::append_text(&mut sum, more.as_text().unwrap_or("".into())).map(|()| sum)
+        sequences::append_string(&mut sum, &more).map(|()| sum)
     }
 
     pub fn display(&mut self, value: &Value) -> Result<String> {

@@ -144,7 +144,7 @@ impl Interp {
             scope,
         };
         let prototype = Prototype::new(function.into(), source.clone(), "<top level>".into());
-        let code = Rc::new(seam::build(self, &prototype));
+        let code = seam::build(self, &prototype);
         let slots = vec![Value::NULL; code.frame_size()];
         let value = self.enter(|interp| interp.run(code, slots, Span::default()))?;
         interrupt::check()?;

@@ -67,6 +67,15 @@ fn on_floats(op: BinaryOp, a: f64, b: f64) -> Scalar {
     })
 }
 
+/// Unset if it is no number.
+#[inline(always)]
+pub(crate) fn negated(operand: &Value) -> Scalar {
+    match operand.as_int() {
+        Some(number) => Scalar::int(number.wrapping_neg()),
+        None => (operand.as_float()).map_or(Scalar::UNSET, |number| Scalar::float(-number)),
+    }
+}
+
 /// The divisions that `on_numbers` leaves: by zero, by a negative integer, and `//` and `%` of
 /// floats.
 pub(super) fn divide(op: BinaryOp, left: &Value, right: &Value) -> Result<Option<Value>> {

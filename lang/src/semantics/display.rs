@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::error::Result;
-use crate::heap::meter;
+use crate::heap::{meter, push_text};
 use crate::limits;
 use crate::value::{Date, Depth, Object, Value, View, write_float};
 
@@ -17,7 +17,7 @@ pub(crate) fn write(out: &mut String, value: &Value, custom: &mut CustomText) ->
         write_integer(out, number);
     } else if let Some(text) = value.as_str() {
         limits::check_bytes(out.len() + text.len())?;
-        out.push_str(text);
+        push_text(out, text);
     } else {
         meter::charge_steps(10);
         write_at(out, value, custom, Depth::default())?;
@@ -31,7 +31,7 @@ fn write_date(out: &mut String, date: Date) {
 
 #[inline]
 fn write_integer(out: &mut String, number: i64) {
-    out.push_str(itoa::Buffer::new().format(number));
+    push_text(out, itoa::Buffer::new().format(number));
 }
 
 fn write_at(out: &mut String, value: &Value, custom: &mut CustomText, depth: Depth) -> Result<()> {

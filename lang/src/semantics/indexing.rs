@@ -1,9 +1,9 @@
 //! What indexes and slices mean.
 
-use super::mode::{ANY, Mode};
+use super::mode::{ANY, Mode, rarer_way};
 use super::sequences::size;
 use crate::error::{Error, Kind, Result};
-use crate::heap::{Borrowed, Heap, Scalar};
+use crate::heap::{Borrowed, FrozenHeap, Heap, Scalar};
 use crate::value::{Bytes, List, Value, View};
 
 /// What `read` gives, if the mode is prepared for it; else unset. Either operand may be unset.
@@ -11,12 +11,15 @@ use crate::value::{Bytes, List, Value, View};
 pub(crate) fn fast<'a, const MODE: Mode>(
     target: Borrowed<'a>,
     index: &Value,
-    heap: &'a Heap,
+    heap: &'a FrozenHeap,
 ) -> Borrowed<'a> {
     if let Some(list) = target.list() {
         return index
             .as_int()
             .map_or(Borrowed::UNSET, |at| list.borrow_at(heap, at as usize));
+    }
+    if MODE != ANY {
+        rarer_way();
     }
     let Some(map) = target.map().filter(|_| MODE == ANY) else {
         std::hint::cold_path();

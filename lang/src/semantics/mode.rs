@@ -8,3 +8,11 @@ pub(crate) const INTEGERS: Mode = 0;
 pub(crate) const SCALARS: Mode = 1;
 /// All that needs no allocation and no Kiwi code, a search in a hashmap included.
 pub(crate) const ANY: Mode = 2;
+
+/// Marks what follows a failed test of a tag as the rarer way. Without it, the compiler sorts that
+/// test in among the later ones.
+#[inline(always)]
+pub(crate) fn rarer_way() {
+    std::hint::cold_path();
+    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+}

@@ -6,7 +6,7 @@ use super::arithmetic::{self, as_bits, on_numbers};
 use super::mode::{ANY, INTEGERS, Mode};
 use super::{comparison, sequences};
 use crate::error::{Error, Kind, Result};
-use crate::heap::{Heap, Scalar};
+use crate::heap::{FrozenHeap, Heap, Scalar};
 use crate::syntax::ast::{BinaryOp, LogicalOp, UnaryOp};
 use crate::value::Value;
 
@@ -16,7 +16,7 @@ pub(crate) fn fast<const MODE: Mode>(
     op: BinaryOp,
     left: &Value,
     right: &Value,
-    heap: &Heap,
+    heap: &FrozenHeap,
 ) -> Scalar {
     let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
     if MODE == INTEGERS && is_equality {
@@ -102,10 +102,7 @@ pub(crate) fn unary(op: UnaryOp, operand: &Value) -> Result<Value> {
     let result = match op {
         UnaryOp::Not => Some((!operand.is_truthy()).into()),
         UnaryOp::Complement => as_bits(operand).map(|bits| (!bits).into()),
-        UnaryOp::Negate => match operand.as_int() {
-            Some(number) => Some(number.wrapping_neg().into()),
-            None => operand.as_float().map(|number| (-number).into()),
-        },
+        UnaryOp::Negate => arithmetic::negated(operand).known().map(Scalar::to_value),
     };
     result.ok_or_else(|| {
         let symbol = if op == UnaryOp::Negate { "-" } else { "~" };

@@ -1,7 +1,7 @@
 //! The operators on strings and lists.
 
 use crate::error::{Error, Kind, Result};
-use crate::heap::{Heap, Scalar, Str, meter};
+use crate::heap::{FrozenHeap, Heap, Scalar, Str, meter};
 use crate::limits;
 use crate::value::{Bytes, List, Table, Text, Value, View};
 
@@ -53,11 +53,23 @@ pub(crate) fn append_text(sum: &mut Value, more: Text) -> Result<()> {
     Ok(())
 }
 
+/// The same, where `more` is a string value.
+#[inline(always)]
+pub(crate) fn append_string(sum: &mut Value, more: &Value) -> Result<()> {
+    if sum
+        .downcast::<Str>()
+        .is_some_and(|it| it.try_append_word(more.borrow()))
+    {
+        return Ok(());
+    }
+    append_text(sum, more.as_text().unwrap_or("".into()))
+}
+
 /// `sum + more` for a list, or for a string and a string, like [`append_text`].
 #[inline]
 pub(crate) fn append(heap: &mut Heap, sum: &mut Value, more: &Value) -> Result<()> {
     let Some(list) = sum.as_list() else {
-        return append_text(sum, more.as_text().unwrap_or("".into()));
+        return append_string(sum, more);
     };
     let items = more.as_list().map(|more| more.items());
     let items = items.as_deref().unwrap_or(std::slice::from_ref(more));
@@ -174,7 +186,7 @@ pub(super) fn repeat(value: &Value, count: i64) -> Result<Option<Value>> {
 
 /// `key in collection` if that is a hashmap and the key is plain; else unset.
 #[inline]
-pub(super) fn has_key(collection: &Value, key: &Value, heap: &Heap) -> Scalar {
+pub(super) fn has_key(collection: &Value, key: &Value, heap: &FrozenHeap) -> Scalar {
     let found = collection.as_map().and_then(|map| map.search(heap, key));
     found.map_or(Scalar::UNSET, |position| Scalar::bool(position.is_some()))
 }

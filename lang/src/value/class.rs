@@ -63,12 +63,15 @@ pub(crate) struct Definition {
     pub abstract_methods: Vec<Name>,
 }
 
-/// Where a selector is in the table, or the free place where it would be.
 #[inline]
+fn first_place(table: &[(Selector, Value)], selector: Selector) -> usize {
+    selector.0 as usize & table.len().wrapping_sub(1)
+}
+
+/// Where a selector is in the table, or the free place where it would be.
 fn place_of(table: &[(Selector, Value)], selector: Selector) -> usize {
-    let mut place = selector.0 as usize & (table.len() - 1);
+    let mut place = first_place(table, selector);
     while table[place].0 != selector && table[place].0 != Selector::NONE {
-        std::hint::cold_path();
         place = (place + 1) & (table.len() - 1);
     }
     place
@@ -127,6 +130,15 @@ impl Class {
 
     #[inline]
     pub(crate) fn method(&self, selector: Selector) -> Option<&Value> {
+        match self.table.get(first_place(&self.table, selector)) {
+            Some((found, method)) if *found == selector => Some(method),
+            _ => self.search(selector),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search(&self, selector: Selector) -> Option<&Value> {
         let (found, method) = &self.table[place_of(&self.table, selector)];
         (*found == selector).then_some(method)
     }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use crate::diagnostic::Location;
 use crate::error::Result;
-use crate::heap::{Array, Block, Borrowed, Extends, Handle, Heap, Trace, Value, ValueCell, kind};
+use crate::heap::{
+    Array, Block, Borrowed, Extends, FrozenHeap, Handle, Heap, Trace, Value, ValueCell, kind,
+};
 use crate::managed;
 use crate::seam::{CodeCell, Interp};
 use crate::source::Source;
@@ -139,7 +141,7 @@ impl SharedCell {
 
     /// The cell that has the variable's value.
     #[inline]
-    pub(crate) fn home<'a>(&'a self, heap: &'a Heap) -> &'a SharedCell {
+    pub(crate) fn home<'a>(&'a self, heap: &'a FrozenHeap) -> &'a SharedCell {
         self.borrow_in(heap).downcast().unwrap_or(self)
     }
 

@@ -13,26 +13,34 @@ impl Value {
 }
 
 impl Block<Str> {
-    /// `equals`, for a string that has its hash. Most that differ are then not read.
-    #[inline]
-    pub(super) fn equals_hashed(&self, other: &Block<Str>) -> bool {
-        std::ptr::eq(self, other) || (self.hash() == other.hash() && self.equals(other))
-    }
-
-    #[inline]
-    pub(crate) fn equals(&self, other: &Block<Str>) -> bool {
+    /// Whether it has the same text. Keys mostly fit two words, which compare faster than a call of
+    /// `memcmp` starts.
+    #[inline(always)]
+    pub(super) fn has_text_of(&self, other: &Block<Str>) -> bool {
+        if std::ptr::eq(self, other) {
+            return true;
+        }
         let (a, b) = (self.as_str().as_bytes(), other.as_str().as_bytes());
         match (a.len() == b.len(), a.len()) {
             (false, _) => false,
-            // Most keys fit two words, which compare faster than a call of `memcmp` starts.
             (true, 8..=16) => {
                 a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk()
             }
-            (true, len) => {
-                meter::charge_block(len);
-                std::ptr::eq(a, b) || a == b
+            (true, _) => {
+                std::hint::cold_path();
+                a == b
             }
         }
+    }
+
+    /// The same, charged as a comparison.
+    #[inline]
+    pub(crate) fn equals(&self, other: &Block<Str>) -> bool {
+        let len = self.as_str().len();
+        if len > 16 && len == other.as_str().len() {
+            meter::charge_block(len);
+        }
+        self.has_text_of(other)
     }
 }
 

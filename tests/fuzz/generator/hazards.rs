@@ -65,6 +65,11 @@ const COMPOUND_ASSIGNMENTS: &[&str] = &[
     "¤ = «int»\nrepeat 4 do\n¤ = ¤ * 3037000500 - 1\nend",
     "for step in [1, 2, 0.5, 1, \"s\", 1] do\n¤ += step\nprintln ¤\nend\n¤ = 1",
     "repeat 4 as step do\n¤ = 2.5 when step == 3 else step\nprintln [¤ * 2, ¤ < 3, ¤ // 2]\nend",
+    // These run often enough for nested operands to change their modes.
+    "repeat 30 as step do\n¤ = step < 11 ? step : step < 22 ? step * 0.5 : 1 << step\nprint (¤ * ¤ - grid[step % 3][1]) * -(¤ + 1) «arithmetic» (¤ - 2) * ¤\nend\n¤ = 1",
+    "repeat 20 as step do\n¤ = step < 10 ? 4611686018427387904 + step : «number»\nprint ((¤ + ¤) * 3 - (¤ «arithmetic» 2)) «comparison» -(¤ * 2)\nend\n¤ = 1",
+    "repeat 20 as step do\ntry\n¤ = (grid[(step * 2) % 3][step % 4] + 7 // (step % 5)) * (mixed[step % 4] - 1)\ncatch e\nprint e.error\nend\nend\n¤ = 1",
+    "repeat 20 as step do\n¤ = table.get(step % 4, 0) + (step < 9 ? gxs : table).size() * [gh, go][step & 1].xs[(step + 1) % 2]\nprint ¤\nend",
 ];
 
 /// What may follow when `¤` and `¶` hold long strings or lists that share a buffer. `…` is a short one.

@@ -1,174 +1,23 @@
-//! A function's built tree, and the frames in which it runs.
+//! The arguments of a call, and a call that writes them straight into a frame.
 
-use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
-use std::slice;
+use std::{ptr, slice};
 
-use super::tree::{Arena, Frame, Link, Memory};
-use crate::diagnostic::TraceLine;
+use super::code::{Code, Guess, Layout};
+use super::frame::NEAR_SLOTS;
 use crate::heap::Value;
 use crate::runtime::{Flow, Interp};
 use crate::source::Span;
 use crate::value::Closure;
 
-/// What a function's frame starts with: arguments, other locals, then captures.
-pub(crate) struct Layout {
-    /// None if a call needs more than to write its arguments into the first slots.
-    pub parameters: Option<usize>,
-    pub first_capture: usize,
-    pub captures: usize,
-    /// In a generator: the slot in which a `yield` leaves the number of the entry that goes on.
-    pub resume_slot: Option<usize>,
-    /// How a call trace names the function.
-    pub origin: TraceLine,
-}
-
-/// A built function. Each call and each generator holds a reference, so a running tree is never
-/// freed.
-pub struct Code {
-    entry: Link<'static>,
-    /// A call with fewer arguments than this may have its frame on the stack.
-    direct_below: usize,
-    frame_size: usize,
-    /// The slots from here on are all captures, so they need not start as null.
-    nulls_end: usize,
-    layout: Layout,
-    /// Where it starts, then where each `yield` goes on.
-    entries: Box<[Link<'static>]>,
-    _memory: Memory,
-}
-
-impl Code {
-    /// `build` gives the entries of the tree.
-    pub(crate) fn build(
-        layout: Layout,
-        build: impl for<'t> FnOnce(Arena<'t>) -> Vec<Link<'t>>,
-    ) -> Code {
-        let memory = Memory::default();
-        let declared = layout.first_capture.strict_add(layout.captures);
-        memory.frame_size.set(declared);
-        let entries = build(Arena::new(&memory)).into_iter();
-        // SAFETY: they stay with their memory, and run only in frames of its size.
-        let entries: Box<[_]> = entries.map(|link| unsafe { link.unbranded() }).collect();
-        let frame_size = memory.frame_size.get();
-        let direct = |&count: &usize| count <= layout.first_capture && frame_size <= Storage::SLOTS;
-        Code {
-            entry: entries[0],
-            direct_below: layout.parameters.filter(direct).map_or(0, |most| most + 1),
-            frame_size,
-            nulls_end: if frame_size > declared {
-                frame_size
-            } else {
-                layout.first_capture
-            },
-            layout,
-            entries,
-            _memory: memory,
-        }
-    }
-
-    pub(crate) fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    pub(crate) fn frame_size(&self) -> usize {
-        self.frame_size
-    }
-
-    /// Runs it from one of its entries, in a whole frame.
-    #[inline]
-    pub(crate) fn run(
-        &self,
-        entry: usize,
-        slots: &mut [Value],
-        interp: &mut Interp,
-        span: &Span,
-    ) -> Flow {
-        assert_eq!(slots.len(), self.frame_size);
-        // SAFETY: there is a value for each slot, and they are borrowed meanwhile.
-        let outcome = self.entries[entry].eval(unsafe { Frame::at(slots.as_mut_ptr()) }, interp);
-        outcome.map_err(|unwind| interp.leave(unwind, &self.layout.origin, *span))
-    }
-}
-
-/// A function's code, if it is built. No reference to the contents is ever given out.
-#[derive(Default)]
-pub struct CodeCell {
-    code: UnsafeCell<Option<Rc<Code>>>,
-    /// That of the code, or zero.
-    direct_below: Cell<usize>,
-}
-
-impl CodeCell {
-    pub(crate) fn get(&self) -> Option<Rc<Code>> {
-        // SAFETY: cloning runs nothing that could change the cell.
-        unsafe { &*self.code.get() }.clone()
-    }
-
-    pub(crate) fn set(&self, code: Option<Rc<Code>>) {
-        self.direct_below
-            .set(code.as_ref().map_or(0, |code| code.direct_below));
-        // SAFETY: there is no reference to the contents.
-        drop(unsafe { self.code.get().replace(code) });
-    }
-
-    /// Whether it is built, and a call with this many arguments may have its frame on the stack.
-    #[inline]
-    pub(crate) fn is_direct(&self, arguments: usize) -> bool {
-        arguments < self.direct_below.get()
-    }
-
-    #[inline(always)]
-    fn direct(&self, arguments: usize, guess: Option<&Guess>) -> Option<Rc<Code>> {
-        if !self.is_direct(arguments) {
-            return None;
-        }
-        // SAFETY: as in `get`, and `direct_below` is zero unless there is code. A guess gives back
-        // the pointer that it is given.
-        unsafe {
-            let code = Rc::as_ptr((*self.code.get()).as_ref().unwrap_unchecked());
-            let code = guess.map_or(code, |guess| guess.confirm(code));
-            Rc::increment_strong_count(code);
-            Some(Rc::from_raw(code))
-        }
-    }
-}
-
-/// The address of the code that a call site last ran.
-///
-/// Finding it takes four loads in a row, and on many servers no later load starts until its count
-/// has been addressed. With a guess, the processor goes ahead while it checks.
-#[derive(Default)]
-pub struct Guess(Cell<usize>);
-
-impl Guess {
-    #[inline(always)]
-    fn confirm(&self, code: *const Code) -> *const Code {
-        let guess = self.0.get();
-        // Opaque, or the compiler would use `code` for both.
-        if std::hint::black_box(guess) == code.expose_provenance() {
-            return std::ptr::with_exposed_provenance(guess);
-        }
-        self.0.set(code.addr());
-        code
-    }
-}
-
-/// How many locals are set to null at a time. There is room for a last step that overshoots.
-const FILL_STEP: usize = 4;
-
-/// It is read opaquely, or the compiler unrolls a loop that mostly runs once.
-const NULLS: &[Value; FILL_STEP] = &[const { Value::NULL }; FILL_STEP];
-
-/// Room for a frame on the native stack. Slots that a function lacks are never touched.
-pub struct Storage(MaybeUninit<[Value; Storage::SLOTS + FILL_STEP]>);
+/// Room for values on the native stack. Slots that a call does not need are never touched.
+pub struct Storage(MaybeUninit<[Value; Storage::SLOTS]>);
 
 impl Storage {
-    /// Larger frames go on the heap.
-    pub(crate) const SLOTS: usize = 32;
+    pub(crate) const SLOTS: usize = NEAR_SLOTS;
 
     #[inline]
     pub(crate) fn new() -> Storage {
@@ -211,7 +60,7 @@ impl<'s> Values<'s> {
     pub(crate) fn release(self) {
         let values = ManuallyDrop::new(self);
         // SAFETY: these slots hold values, and are not used again.
-        unsafe { release(values.first, 0, values.len) }
+        unsafe { release(values.first, 0..values.len) }
     }
 }
 
@@ -229,49 +78,47 @@ impl Drop for Values<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: these slots hold values, and are not used again.
-        unsafe { abandon(self.first, 0, self.len) }
+        unsafe { abandon(self.first, 0..self.len) }
     }
 }
 
-/// A call whose arguments are being written. Invariant: the slots after those of the arguments hold
-/// values, up to the size of the code's frame.
-pub struct Call<'s> {
+/// A call whose arguments are being written. Invariant: the captures are in their slots beside them.
+///
+/// Most calls find the frame free, and write straight into it. One that `REENTERS` writes into the
+/// storage, and swaps that with the frame while it runs.
+pub struct Call<'s, const REENTERS: bool> {
     arguments: ManuallyDrop<Values<'s>>,
     code: ManuallyDrop<Rc<Code>>,
 }
 
-impl<'s> Call<'s> {
-    /// None unless the callee is a closure whose tree is built and takes this many arguments directly.
-    /// The callee is not needed afterwards, so an argument may drop it.
+impl<'s, const REENTERS: bool> Call<'s, REENTERS> {
+    /// None unless the callee is a closure whose tree is built and takes this many arguments directly,
+    /// and whose frame is free if it has to be. An argument may drop the callee.
     #[inline(always)]
     pub(crate) fn prepare(
         storage: &'s mut Storage,
         callee: &Value,
         count: usize,
         guess: Option<&Guess>,
-    ) -> Option<Call<'s>> {
+    ) -> Option<Self> {
         let closure = callee.downcast::<Closure>()?;
-        let code = closure.prototype().code.direct(count, guess)?;
-        let arguments = Values::new(storage, count);
-        if count < code.frame_size {
-            // SAFETY: a direct frame fits the storage, and its captures come after the arguments.
-            unsafe {
-                let mut filled = count;
-                while filled < code.nulls_end {
-                    let step = arguments.first.add(filled).cast::<[Value; FILL_STEP]>();
-                    step.copy_from_nonoverlapping(std::hint::black_box(NULLS), 1);
-                    filled += FILL_STEP;
-                }
-                if code.layout.captures > 0 {
-                    let first = arguments.first.add(code.layout.first_capture);
-                    closure.copy_into(slice::from_raw_parts_mut(
-                        first.cast(),
-                        code.layout.captures,
-                    ));
-                }
-            }
+        let code = closure.prototype().code.direct::<REENTERS>(count, guess)?;
+        let mut arguments = ManuallyDrop::new(Values::new(storage, count));
+        if !REENTERS {
+            arguments.first = code.frame().first();
         }
-        let (arguments, code) = (ManuallyDrop::new(arguments), ManuallyDrop::new(code));
+        let Layout {
+            first_capture,
+            captures,
+            ..
+        } = *code.layout();
+        if captures > 0 {
+            // SAFETY: a direct frame fits the storage, and these slots hold nothing that needs a drop.
+            closure.copy_into(unsafe {
+                slice::from_raw_parts_mut(arguments.first.add(first_capture).cast(), captures)
+            });
+        }
+        let code = ManuallyDrop::new(code);
         Some(Call { arguments, code })
     }
 
@@ -280,12 +127,11 @@ impl<'s> Call<'s> {
         self.arguments.push(argument);
     }
 
-    /// Sets a slot that holds a value: that of a pushed argument, or one after all of those.
+    /// Replaces an argument that was pushed.
     #[inline]
     pub(crate) fn set(&mut self, position: usize, argument: Value) {
-        let Values { len, limit, .. } = *self.arguments;
-        assert!(position < len || (limit..self.code.frame_size).contains(&position));
-        // SAFETY: the slot holds a value.
+        assert!(position < self.arguments.len);
+        // SAFETY: the slot holds a value, which no running node can have borrowed.
         drop(unsafe { self.arguments.first.add(position).replace(argument) });
     }
 
@@ -299,38 +145,113 @@ impl<'s> Call<'s> {
         if len != limit || len < GIVES_RECEIVER.into() {
             miscounted();
         }
-        // SAFETY: every slot of the frame holds a value, which is released once, and so is the code.
+        // SAFETY: with `&mut Interp`, nothing has a slot borrowed. Each value of this call is released
+        // once, and so is the code. What was set aside has a value for each slot, and goes back there.
         let (code, outcome) = unsafe {
-            let code = std::ptr::read(&*call.code);
-            let outcome = code.entry.eval(Frame::at(first), interp);
+            let code = ptr::read(&*call.code);
+            let (frame, aside) = (code.frame().first(), REENTERS.then_some(first));
+            if REENTERS {
+                (0..len).for_each(|index| move_in(first.add(index), frame.add(index)));
+                if len < code.frame().size() {
+                    set_locals_aside(&code, first, len);
+                }
+            }
+            let outcome = code.entry.get().eval(interp);
+            let receiver = GIVES_RECEIVER.then(|| frame.replace(former_value(aside, 0)));
             // Apart, because the first loop's length is usually known when Rust compiles.
-            release(first, GIVES_RECEIVER.into(), len);
-            release(first, len, code.frame_size);
-            let receiver = GIVES_RECEIVER.then(|| first.read());
+            put_back(frame, aside, GIVES_RECEIVER.into()..len);
+            put_back(frame, aside, len..code.frame().size());
             (code, outcome.map(|result| receiver.unwrap_or(result)))
         };
-        outcome.map_err(|unwind| interp.leave(unwind, &code.layout.origin, *span))
+        outcome.map_err(|unwind| interp.leave(unwind, &code.layout().origin, *span))
     }
 }
 
-impl Drop for Call<'_> {
+impl<const REENTERS: bool> Drop for Call<'_, REENTERS> {
     /// It passes its parts on by value, so that they can stay in registers.
     #[inline(always)]
     fn drop(&mut self) {
         #[cold]
         #[inline(never)]
-        unsafe fn give_up(first: *mut Value, len: usize, limit: usize, code: Rc<Code>) {
-            // SAFETY: these slots hold values, and are not used again.
+        unsafe fn give_up(first: *mut Value, len: usize, code: Rc<Code>) {
+            // SAFETY: these slots hold values.
             unsafe {
-                abandon(first, 0, len);
-                abandon(first, limit, code.frame_size);
+                put_back(first, None, 0..len);
+                put_back(first, None, code.layout().capture_slots());
             }
         }
-        let Values {
-            first, len, limit, ..
-        } = *self.arguments;
+        let Values { first, len, .. } = *self.arguments;
         // SAFETY: they are the parts of this call, which is not used again.
-        unsafe { give_up(first, len, limit, ManuallyDrop::take(&mut self.code)) }
+        unsafe { give_up(first, len, ManuallyDrop::take(&mut self.code)) }
+    }
+}
+
+/// Swaps a value that was just written with the value in its slot.
+///
+/// # Safety
+/// Both hold values, to which there is no reference.
+#[inline(always)]
+unsafe fn move_in(argument: *mut Value, slot: *mut Value) {
+    // SAFETY: by the caller's word; a value is two words.
+    unsafe {
+        // Read as it was written, word by word. A wider load would wait for both stores to finish.
+        let words = [0, 1].map(|word| {
+            argument
+                .cast::<MaybeUninit<u64>>()
+                .add(word)
+                .read_volatile()
+        });
+        argument.copy_from_nonoverlapping(slot, 1);
+        slot.cast::<[MaybeUninit<u64>; 2]>().write(words);
+    }
+}
+
+/// Moves the frame's values from `start` on into the storage, in exchange for nulls and captures.
+///
+/// # Safety
+/// The storage has the captures, and nothing else from `start` on. No slot is borrowed.
+#[inline(never)]
+unsafe fn set_locals_aside(code: &Code, storage: *mut Value, start: usize) {
+    let (frame, captures) = (code.frame().first(), code.layout().capture_slots());
+    // SAFETY: by the caller's word.
+    let take = |index: usize| unsafe {
+        storage
+            .add(index)
+            .copy_from_nonoverlapping(frame.add(index), 1);
+        frame.add(index).write(Value::NULL);
+    };
+    if captures.is_empty() {
+        return (start..code.frame().size()).for_each(take);
+    }
+    (start..captures.start)
+        .chain(captures.end..code.frame().size())
+        .for_each(take);
+    // SAFETY: by the caller's word.
+    captures.for_each(|index| unsafe { move_in(storage.add(index), frame.add(index)) });
+}
+
+/// What a slot held before the call: the value that was set aside, or else null.
+///
+/// # Safety
+/// `aside` has a value there, which is not used again.
+#[inline(always)]
+unsafe fn former_value(aside: Option<*mut Value>, index: usize) -> Value {
+    // SAFETY: by the caller's word.
+    aside.map_or(Value::NULL, |aside| unsafe { aside.add(index).read() })
+}
+
+/// Drops the values in these slots, and gives them their former ones.
+///
+/// # Safety
+/// They hold values, to which there is no reference, and as for [`former_value`].
+#[inline(always)]
+unsafe fn put_back(first: *mut Value, aside: Option<*mut Value>, slots: Range<usize>) {
+    for index in slots {
+        // SAFETY: by the caller's word. A drop runs no Kiwi code, so nothing sees the slot meanwhile.
+        unsafe {
+            first.add(index).drop_in_place();
+            first.add(index).write(former_value(aside, index));
+        }
     }
 }
 
@@ -342,11 +263,10 @@ fn miscounted() -> ! {
 /// # Safety
 /// These slots hold values, which are not used again.
 #[inline(always)]
-unsafe fn release(first: *mut Value, mut index: usize, end: usize) {
-    while index < end {
+unsafe fn release(first: *mut Value, slots: Range<usize>) {
+    for index in slots {
         // SAFETY: by the caller's word.
         unsafe { first.add(index).drop_in_place() };
-        index += 1;
     }
 }
 
@@ -354,7 +274,7 @@ unsafe fn release(first: *mut Value, mut index: usize, end: usize) {
 /// As for [`release`].
 #[cold]
 #[inline(never)]
-unsafe fn abandon(first: *mut Value, start: usize, end: usize) {
+unsafe fn abandon(first: *mut Value, slots: Range<usize>) {
     // SAFETY: by the caller's word.
-    unsafe { release(first, start, end) }
+    unsafe { release(first, slots) }
 }

@@ -1,16 +1,16 @@
 //! Frames, links and slots: `unsafe` code behind a safe interface.
 //!
-//! Each tree has a lifetime `'t` of its own, which its links, slots and frames all carry. So a node
-//! can run only in a frame that has its slots, and only while its tree lives.
+//! Each tree has a lifetime `'t` of its own, which its links and slots carry. So a node can run only
+//! while its tree lives.
 //!
-//! A node may borrow from its frame and use what it borrowed:
+//! A node may borrow from a slot and use what it borrowed:
 //!
 //! ```
 //! # use kiwi_lang::{Interp, nodes::core::*};
-//! fn node<'t>(slot: Slot<'t>, link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) {
-//!     let value = slot.borrow_in(frame, &interp.heap).to_value();
-//!     link.eval(frame, interp);
-//!     slot.set(frame, &mut interp.heap, value);
+//! fn node<'t>(slot: Slot<'t>, link: Link<'t>, interp: &mut Interp) {
+//!     let value = slot.borrow_in(&interp.heap).to_value();
+//!     link.eval(interp);
+//!     slot.set(&mut interp.heap, value);
 //! }
 //! ```
 //!
@@ -18,47 +18,43 @@
 //!
 //! ```compile_fail,E0502
 //! # use kiwi_lang::{Interp, nodes::core::*};
-//! fn node<'t>(slot: Slot<'t>, link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) {
-//!     let borrowed = slot.borrow_in(frame, &interp.heap);
-//!     link.eval(frame, interp);
+//! fn node<'t>(slot: Slot<'t>, link: Link<'t>, interp: &mut Interp) {
+//!     let borrowed = slot.borrow_in(&interp.heap);
+//!     link.eval(interp);
 //!     borrowed.to_value();
 //! }
 //! ```
 //! ```compile_fail,E0502
 //! # use kiwi_lang::{Interp, Value, nodes::core::*};
-//! fn node<'t>(slot: Slot<'t>, frame: &Frame<'t>, interp: &mut Interp) {
-//!     let borrowed = slot.borrow_in(frame, &interp.heap);
-//!     slot.set(frame, &mut interp.heap, Value::NULL);
+//! fn node<'t>(slot: Slot<'t>, interp: &mut Interp) {
+//!     let borrowed = slot.borrow_in(&interp.heap);
+//!     slot.set(&mut interp.heap, Value::NULL);
 //!     borrowed.to_value();
 //! }
 //! ```
 //!
-//! A link or a slot cannot be used with the frame of another tree:
+//! And a link cannot outlive its tree:
 //!
 //! ```compile_fail
-//! # use kiwi_lang::{Interp, nodes::core::*};
-//! fn node<'t, 'other: 't>(link: Link<'other>, frame: &Frame<'t>, interp: &mut Interp) {
-//!     link.eval(frame, interp);
+//! # use kiwi_lang::nodes::core::*;
+//! fn keep<'t>(link: Link<'t>) -> Link<'static> {
+//!     link
 //! }
-//! ```
-//! ```compile_fail
-//! # use kiwi_lang::{Interp, Value, nodes::core::*};
-//! fn node<'t, 'other: 't>(slot: Slot<'other>, frame: &Frame<'t>, interp: &mut Interp) {
-//!     slot.set(frame, &mut interp.heap, Value::NULL);
-//! }
-//! ```
-//!
-//! And only a call makes a frame:
-//!
-//! ```compile_fail,E0423
-//! let frame = kiwi_lang::nodes::core::Frame(Default::default(), Default::default());
 //! ```
 #![expect(unsafe_code)]
 
 mod call;
+mod code;
+mod frame;
+mod misses;
+mod nested;
 mod tree;
 
-pub(crate) use call::Layout;
-pub use call::{Call, Code, CodeCell, Guess, Storage, Values};
+pub use call::{Call, Storage, Values};
+pub(crate) use code::Layout;
+pub use code::{Code, CodeCell, Guess};
+pub use frame::Slot;
+pub use misses::Lessons;
+pub(crate) use nested::{Nested, Pure};
+pub use tree::Link;
 pub(crate) use tree::{Adapting, Adaptive, Arena, Node};
-pub use tree::{Frame, Link, Slot};

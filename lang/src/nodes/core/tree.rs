@@ -1,41 +1,27 @@
-//! Nodes, the links between them, and the slots that they use.
+//! Nodes, the links between them, and the memory that holds them.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell, UnsafeCell};
+use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 
 use bumpalo::Bump;
 
-use crate::heap::{Borrowed, Heap, Scalar, Tag, Value, ValueCell};
+use super::frame::{Frame, Slot};
+use super::misses::{Lessons, Misses};
+use crate::heap::{Scalar, Tag, Value};
 use crate::runtime::{Flow, Interp, position};
 use crate::semantics::mode::{ANY, INTEGERS, Mode, SCALARS};
 
 /// Ties something to exactly one tree.
-type Brand<'t> = PhantomData<Cell<&'t ()>>;
-
-/// The slots of one call, which follow it in memory.
-#[repr(C)]
-pub struct Frame<'t>(UnsafeCell<[Value; 0]>, Brand<'t>);
-
-impl<'t> Frame<'t> {
-    /// # Safety
-    /// While the result is used, `first` has a value for each slot of the tree, and nothing else
-    /// touches them.
-    #[inline]
-    pub(super) unsafe fn at<'a>(first: *mut Value) -> &'a Frame<'t> {
-        first.expose_provenance();
-        // SAFETY: a frame has no size, and is aligned like a value.
-        unsafe { &*first.cast() }
-    }
-}
+pub(super) type Brand<'t> = PhantomData<Cell<&'t ()>>;
 
 pub(crate) trait Node<'t>: 't {
-    fn eval(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow;
+    fn eval(&self, interp: &mut Interp) -> Flow;
 }
 
-type Eval<'t> = unsafe fn(Link<'t>, &Frame<'t>, &mut Interp) -> Flow;
+type Eval<'t> = unsafe fn(Link<'t>, &mut Interp) -> Flow;
 
 /// What every node starts with.
 #[repr(C)]
@@ -43,8 +29,7 @@ struct Header<'t> {
     eval: Cell<Eval<'t>>,
     /// The index of its line if it is marked for the profiler, and else zero.
     line: Cell<u32>,
-    /// How often the mode of an adaptive node has missed.
-    misses: Cell<u8>,
+    misses: Misses,
 }
 
 /// A node behind the function that runs it.
@@ -61,7 +46,7 @@ trait Entry<'t>: Sized {
 
     /// # Safety
     /// `link` points to a node of that type.
-    unsafe fn eval(link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) -> Flow;
+    unsafe fn eval(link: Link<'t>, interp: &mut Interp) -> Flow;
 
     /// A store and a direct jump cost far less than a node of their own would. It is cold so that
     /// the node's code is not copied into it.
@@ -69,22 +54,20 @@ trait Entry<'t>: Sized {
     /// # Safety
     /// As for `eval`.
     #[cold]
-    unsafe fn show_line_and_eval(link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    unsafe fn show_line_and_eval(link: Link<'t>, interp: &mut Interp) -> Flow {
         // SAFETY: by the caller's word.
         unsafe {
             let header = link.0.cast::<Header>().as_ref();
             position::show_line(header.line.get());
-            Self::eval(link, frame, interp)
+            Self::eval(link, interp)
         }
     }
 }
 
 impl<'t, N: Node<'t>> Entry<'t> for Linked<'t, N> {
-    unsafe fn eval(link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    unsafe fn eval(link: Link<'t>, interp: &mut Interp) -> Flow {
         // SAFETY: by the caller's word.
-        unsafe { link.0.cast::<Self>().as_ref() }
-            .node
-            .eval(frame, interp)
+        unsafe { link.0.cast::<Self>().as_ref() }.node.eval(interp)
     }
 }
 
@@ -95,11 +78,7 @@ pub(crate) trait Adaptive<'t>: Sized + 't {
     const ADAPTS: bool;
     const HAS_ARITHMETIC: bool;
 
-    fn eval<const MODE: Mode>(
-        this: &Adapting<'t, Self>,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Flow;
+    fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow;
 }
 
 #[repr(transparent)]
@@ -108,23 +87,19 @@ pub(crate) struct Adapting<'t, N>(Linked<'t, N>);
 struct InMode<N, const MODE: Mode>(PhantomData<N>);
 
 impl<'t, N: Adaptive<'t>, const MODE: Mode> Entry<'t> for InMode<N, MODE> {
-    unsafe fn eval(link: Link<'t>, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    unsafe fn eval(link: Link<'t>, interp: &mut Interp) -> Flow {
         // SAFETY: by the caller's word.
-        N::eval::<MODE>(unsafe { link.0.cast().as_ref() }, frame, interp)
+        N::eval::<MODE>(unsafe { link.0.cast().as_ref() }, interp)
     }
 }
 
-/// How often a mode may miss. The first run often does, since no member has been found yet.
-const PATIENCE: u8 = 8;
-
 impl<'t, N: Adaptive<'t>> Adapting<'t, N> {
+    #[cold]
     pub fn note_miss(&self) {
-        let misses = &self.0.header.misses;
-        misses.update(|misses| misses.saturating_add(1));
-        if N::HAS_ARITHMETIC && misses.get() == PATIENCE {
-            self.switch_to::<SCALARS>();
-        } else if misses.get().is_multiple_of(PATIENCE) {
-            self.switch_to::<ANY>();
+        match self.0.header.misses.note(N::HAS_ARITHMETIC) {
+            Some(SCALARS) if N::HAS_ARITHMETIC => self.switch_to::<SCALARS>(),
+            Some(_) => self.switch_to::<ANY>(),
+            None => {}
         }
     }
 
@@ -138,17 +113,17 @@ impl<'t, N: Adaptive<'t>> Adapting<'t, N> {
 
     /// Runs it again, in the widest mode.
     #[inline(never)]
-    pub fn retry(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    pub fn retry(&self, interp: &mut Interp) -> Flow {
         let link = Link(NonNull::from_ref(self).cast(), PhantomData);
         // SAFETY: the link points to `self`. It is opaque so that the body is compiled only once.
-        unsafe { std::hint::black_box(InMode::<N, ANY>::PLAIN)(link, frame, interp) }
+        unsafe { std::hint::black_box(InMode::<N, ANY>::PLAIN)(link, interp) }
     }
 
     #[cold]
     #[inline(never)]
-    pub fn miss(&self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    pub fn miss(&self, interp: &mut Interp) -> Flow {
         self.note_miss();
-        self.retry(frame, interp)
+        self.retry(interp)
     }
 }
 
@@ -168,7 +143,7 @@ pub struct Link<'t>(NonNull<Eval<'t>>, Brand<'t>);
 macro_rules! constant_links {
     ($($name:ident $value:expr,)*) => {$(
         pub(crate) const $name: Link<'t> = {
-            let eval: &Eval<'t> = &((|_, _, _| Ok($value.to_value())) as Eval<'t>);
+            let eval: &Eval<'t> = &((|_, _| Ok($value.to_value())) as Eval<'t>);
             Link(NonNull::from_ref(eval), PhantomData)
         };
     )*};
@@ -185,25 +160,19 @@ impl<'t> Link<'t> {
     }
 
     #[inline(always)]
-    pub fn eval(self, frame: &Frame<'t>, interp: &mut Interp) -> Flow {
+    pub fn eval(self, interp: &mut Interp) -> Flow {
         // SAFETY: the function was made for this node's type, and the node lives for `'t`.
-        unsafe { self.0.read()(self, frame, interp) }
+        unsafe { self.0.read()(self, interp) }
     }
 
     /// Goes on with this node if `outcome` has the tag, and else gives the outcome.
     #[inline(always)]
-    pub(crate) fn unless_leaving(
-        self,
-        outcome: Value,
-        goes_on: Tag,
-        frame: &Frame<'t>,
-        interp: &mut Interp,
-    ) -> Flow {
+    pub(crate) fn unless_leaving(self, outcome: Value, goes_on: Tag, interp: &mut Interp) -> Flow {
         if outcome.tag() != goes_on {
             return Ok(outcome);
         }
         drop(outcome);
-        self.eval(frame, interp)
+        self.eval(interp)
     }
 
     /// # Safety
@@ -213,62 +182,27 @@ impl<'t> Link<'t> {
     }
 }
 
-/// A local, a global or a literal. The mask keeps or clears the frame's address, so one kind of node
-/// serves all three.
-#[derive(Clone, Copy)]
-pub struct Slot<'t> {
-    mask: usize,
-    offset: usize,
-    /// What gives the value if the slot is unset.
-    pub(crate) fallback: Option<Link<'t>>,
-}
-
-impl<'t> Slot<'t> {
-    /// One that is outside the frame.
-    pub(crate) fn at(cell: &'t ValueCell) -> Slot<'t> {
-        Slot {
-            mask: 0,
-            offset: ptr::from_ref(cell).expose_provenance(),
-            fallback: None,
-        }
-    }
-
-    pub(crate) fn is_local(&self) -> bool {
-        self.mask != 0
-    }
-
-    #[inline]
-    pub(crate) fn cell<'a>(&self, frame: &'a Frame<'t>) -> &'a ValueCell {
-        let address = (ptr::from_ref(frame).addr() & self.mask) + self.offset;
-        // SAFETY: the tree's arena counted this slot into the frame, or it is a cell that lives for
-        // `'t`.
-        unsafe { &*ptr::with_exposed_provenance(address) }
-    }
-
-    #[inline]
-    pub fn borrow_in<'a>(&self, frame: &'a Frame<'t>, heap: &'a Heap) -> Borrowed<'a> {
-        self.cell(frame).borrow_in(heap)
-    }
-
-    /// The value of one that is never unset.
-    #[inline]
-    pub fn read(&self, frame: &Frame<'t>) -> Value {
-        self.cell(frame).get()
-    }
-
-    #[inline]
-    pub fn set(&self, frame: &Frame<'t>, heap: &mut Heap, value: Value) {
-        self.cell(frame).set(heap, value);
-    }
-}
-
 /// The memory of one tree.
 #[derive(Default)]
 pub(super) struct Memory {
     bump: Bump,
     /// What needs a drop. None of it can refer to the tree, so the order does not matter.
     kept: RefCell<Vec<NonNull<dyn Any>>>,
-    pub frame_size: Cell<usize>,
+    /// Those of the nodes that have modes.
+    learners: RefCell<Vec<NonNull<Misses>>>,
+    pub frame: Frame,
+}
+
+impl Memory {
+    pub fn lessons(&self) -> Lessons {
+        // SAFETY: they are in the bump.
+        Lessons::of((self.learners.borrow().iter()).map(|misses| unsafe { misses.as_ref() }))
+    }
+
+    pub fn learn(&self, lessons: &Lessons) {
+        // SAFETY: they are in the bump.
+        lessons.teach((self.learners.borrow().iter()).map(|misses| unsafe { misses.as_ref() }));
+    }
 }
 
 impl Drop for Memory {
@@ -294,18 +228,15 @@ impl<'t> Arena<'t> {
 
     /// The local with this index. The frame grows to have it.
     pub fn local(self, index: usize) -> Slot<'t> {
-        self.0
-            .frame_size
-            .update(|size| size.max(index.strict_add(1)));
-        Slot {
-            mask: usize::MAX,
-            offset: index.strict_mul(size_of::<Value>()),
-            fallback: None,
-        }
+        Slot::at(self.0.frame.slot(index))
     }
 
     pub fn frame_size(self) -> usize {
-        self.0.frame_size.get()
+        self.0.frame.size()
+    }
+
+    pub(super) fn note_learner(self, misses: &'t Misses) {
+        self.0.learners.borrow_mut().push(NonNull::from_ref(misses));
     }
 
     /// Keeps what needs a drop, which a node cannot hold itself.
@@ -326,26 +257,29 @@ impl<'t> Arena<'t> {
     }
 
     pub fn link<N: Node<'t>>(self, node: N) -> Link<'t> {
-        self.linked::<Linked<N>, N>(node)
+        self.linked::<Linked<N>, N>(node).0
     }
 
     pub fn adaptive<N: Adaptive<'t>>(self, node: N) -> Link<'t> {
-        match N::ADAPTS {
-            true => self.linked::<InMode<N, INTEGERS>, N>(node),
-            false => self.linked::<InMode<N, ANY>, N>(node),
+        if !N::ADAPTS {
+            return self.linked::<InMode<N, ANY>, N>(node).0;
         }
+        let (link, header) = self.linked::<InMode<N, INTEGERS>, N>(node);
+        self.note_learner(&header.misses);
+        link
     }
 
     /// `E` is an entry of `N`.
-    fn linked<E: Entry<'t>, N: 't>(self, node: N) -> Link<'t> {
+    fn linked<E: Entry<'t>, N: 't>(self, node: N) -> (Link<'t>, &'t Header<'t>) {
         let header = Header {
             eval: Cell::new(E::PLAIN),
             line: Cell::new(0),
-            misses: Cell::new(0),
+            misses: Misses::default(),
         };
         let linked = self.place(Linked { header, node });
         self.1.set(Some((&linked.header, E::MARKED)));
-        Link(NonNull::from_ref(linked).cast(), PhantomData)
+        let link = Link(NonNull::from_ref(linked).cast(), PhantomData);
+        (link, &linked.header)
     }
 
     /// Has the node that was made last tell a profiler its line. False if `link` is another.

@@ -34,11 +34,11 @@ impl Interp {
         if let Some(refusal) = refusal {
             return Err(Error::new(Kind::InvalidOperation, refusal));
         }
+        self.drop_trees();
         self.instrument = Some(instrument);
-        self.drop_trees();
         let outcome = work(self);
-        self.instrument = None;
         self.drop_trees();
+        self.instrument = None;
         Ok(outcome)
     }
 

@@ -84,3 +84,8 @@ pub(crate) fn show_line(line: u32) {
 pub(super) fn owed() -> u64 {
     POSITION.with(|position| position.owed.load(Relaxed))
 }
+
+#[inline(always)]
+pub(super) fn function() -> u32 {
+    POSITION.with(|position| position.function.load(Relaxed))
+}

@@ -124,6 +124,7 @@ impl Interp {
     ) -> Result<Value> {
         let caller = Mark::here();
         if let Some(Instrument::Profiler(profiler)) = &self.instrument {
+            profiler.sample_if_due();
             let function = profiler.native(native, self.library());
             profiler.enter(caller, function, profiler.tally(caller.function, function));
         }
@@ -247,7 +248,6 @@ impl Profiler {
     /// Goes from the caller into the function, and adds one to the tally.
     #[inline(always)]
     fn enter(&self, caller: Mark, function: u32, tally: &Tally) {
-        self.sample_if_due();
         // Both addresses are found before either store, so that later loads wait only once.
         let top = &self.callers[caller.depth as usize % MAX_DEPTH];
         tally.count.update(|count| count + 1);
@@ -281,21 +281,22 @@ impl Probe<'_> {
     /// Counts a call of the function, then runs `work` as it.
     #[inline(always)]
     pub fn call<T>(&self, work: impl FnOnce() -> T) -> T {
-        let caller = Mark::here();
-        if self.tally.get().pair.get() != (caller.function, self.function) {
-            self.find_tally(caller.function);
+        if position::owed() != 0 || self.tally.get().pair.get() != self.pair() {
+            self.catch_up();
         }
-        self.run(caller, self.tally.get(), work)
+        self.run(self.tally.get(), work)
     }
 
     /// Runs `work` as the function, in a call that was counted before.
     #[inline(always)]
     pub fn resume<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.run(Mark::here(), &Tally::default(), work)
+        self.profiler.sample_if_due();
+        self.run(&Tally::default(), work)
     }
 
     #[inline(always)]
-    fn run<T>(&self, caller: Mark, tally: &Tally, work: impl FnOnce() -> T) -> T {
+    fn run<T>(&self, tally: &Tally, work: impl FnOnce() -> T) -> T {
+        let caller = Mark::here();
         self.profiler.enter(caller, self.function, tally);
         let result = work();
         self.profiler.sample_if_due();
@@ -303,9 +304,17 @@ impl Probe<'_> {
         result
     }
 
+    /// The running function, and this one.
+    #[inline(always)]
+    fn pair(&self) -> (u32, u32) {
+        (position::function(), self.function)
+    }
+
     #[cold]
     #[inline(never)]
-    fn find_tally(&self, caller: u32) {
-        self.tally.set(self.profiler.tally(caller, self.function));
+    fn catch_up(&self) {
+        self.profiler.sample_if_due();
+        let (caller, callee) = self.pair();
+        self.tally.set(self.profiler.tally(caller, callee));
     }
 }

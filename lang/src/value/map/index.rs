@@ -25,8 +25,8 @@ pub struct Index {
     run_offset: u64,
     pub(super) gaps: usize,
     pub(super) first: usize,
-    /// Where the last search ended.
-    pub(super) latest: Cell<usize>,
+    /// The last hash that had a candidate, and its position, which may be out of date.
+    latest: Cell<(u32, u32)>,
     pub(super) walks: Walks,
     likes: Option<Box<Likes>>,
     footprint: Footprint,
@@ -109,6 +109,19 @@ impl Index {
     #[inline]
     pub(super) fn find(&self, hash: u32, is_at: impl FnMut(usize) -> bool) -> Option<usize> {
         self.positions.find(hash, is_at)
+    }
+
+    /// The position of some key with this hash, which is nearly always the only one. It is quickest
+    /// for the same hash twice in a row: scripts often test a key and then use it.
+    #[inline(always)]
+    pub(super) fn candidate(&self, hash: u32) -> Option<usize> {
+        let (latest_hash, latest) = self.latest.get();
+        if hash == latest_hash {
+            return Some(latest as usize);
+        }
+        let position = self.find(hash, |_| true)?;
+        self.latest.set((hash, position as u32));
+        Some(position)
     }
 
     /// Finds a stored key that was equal to this one. If there is none, `original` is given what a
@@ -201,6 +214,7 @@ impl Index {
     /// Notes that the key has left a gap.
     pub(super) fn remove(&mut self, pairs: &[Pair], position: usize, key: Value, hash: u32) {
         self.positions.remove(hash, position);
+        self.latest.take();
         if let Some(likes) = &mut self.likes
             && let Some(original) = likes.originals.get_mut(position).and_then(Option::take)
         {
@@ -223,6 +237,7 @@ impl Index {
         let new_position = |(key, _): &Pair| (!key.is_unset()).then(|| free.next()).flatten();
         let new_positions: Vec<Option<u32>> = pairs.iter().map(new_position).collect();
         self.positions.renumber(&new_positions);
+        self.latest.take();
         if let Some(likes) = &mut self.likes {
             likes.positions.get_mut().renumber(&new_positions);
             let mut kept = new_positions.iter().map(Option::is_some);

@@ -8,7 +8,9 @@ mod walk;
 use std::cell::Ref;
 
 use crate::error::Result;
-use crate::heap::{Block, Borrowed, Displaced, Heap, PairsCell, Storable, Trace, Value, meter};
+use crate::heap::{
+    Block, Borrowed, Displaced, FrozenHeap, Heap, PairsCell, Storable, Trace, Value, meter,
+};
 use crate::managed;
 use index::Index;
 pub use table::Table;
@@ -85,7 +87,7 @@ impl Map {
     #[inline]
     pub(crate) fn borrow_if<'a>(
         &'a self,
-        heap: &'a Heap,
+        heap: &'a FrozenHeap,
         position: usize,
         key: &Value,
     ) -> Borrowed<'a> {
@@ -97,14 +99,14 @@ impl Map {
 
     /// The value at a position, or unset.
     #[inline]
-    pub(crate) fn borrow_at<'a>(&'a self, heap: &'a Heap, position: usize) -> Borrowed<'a> {
+    pub(crate) fn borrow_at<'a>(&'a self, heap: &'a FrozenHeap, position: usize) -> Borrowed<'a> {
         let entry = self.0.borrow(heap, position);
         entry.map_or(Borrowed::UNSET, |[_, value]| value)
     }
 
     /// Where a plain key is, if anywhere. None for any other key.
     #[inline(always)]
-    pub(crate) fn search(&self, heap: &Heap, key: &Value) -> Option<Option<usize>> {
+    pub(crate) fn search(&self, heap: &FrozenHeap, key: &Value) -> Option<Option<usize>> {
         if let (Some(index), Some(_)) = (self.0.index(heap), key.as_int()) {
             let position = index.run_position(key);
             if self

@@ -86,33 +86,46 @@ impl Table {
         {
             return Some(position);
         }
-        self.search_by(|| keys::hash_word(key.bits()), is_key)
+        let Some(index) = &self.index else {
+            return self.pairs.iter().position(|pair| is_key(&pair.0));
+        };
+        let position = index.candidate(keys::hash_word(key.bits()))?;
+        match self.pairs.get(position) {
+            Some((found, _)) if is_key(found) => Some(position),
+            _ => self.search_thoroughly(key),
+        }
     }
 
     #[inline(never)]
     fn search_string(&self, key: &Block<Str>) -> Option<usize> {
-        let hash = key.hash();
-        self.search_by(
-            || hash,
-            |other| other.downcast().is_some_and(|it| key.equals_hashed(it)),
-        )
+        let Some(index) = &self.index else {
+            return self.search_few_strings(key);
+        };
+        let position = index.candidate(key.hash())?;
+        match self.pairs.get(position).and_then(|pair| pair.0.downcast()) {
+            Some(found) if key.has_text_of(found) => Some(position),
+            _ => self.search_thoroughly(key.borrow()),
+        }
     }
 
-    #[inline(always)]
-    fn search_by(
-        &self,
-        hash: impl FnOnce() -> u32,
-        is_key: impl Fn(&Value) -> bool,
-    ) -> Option<usize> {
-        let Some(index) = &self.index else {
-            return self.pairs.iter().position(|pair| is_key(&pair.0));
+    /// For a plain key whose candidate was another.
+    #[cold]
+    #[inline(never)]
+    fn search_thoroughly(&self, key: Borrowed) -> Option<usize> {
+        let is_key = |other: &Value| match key.downcast::<Str>().zip(other.downcast()) {
+            Some((key, other)) => key.has_text_of(other),
+            None => other.is(&key),
         };
         let is_at = |position: usize| self.pairs.get(position).is_some_and(|pair| is_key(&pair.0));
-        // Scripts often test a key and then use it.
-        if !is_at(index.latest.get()) {
-            index.latest.set(index.find(hash(), is_at)?);
-        }
-        Some(index.latest.get())
+        self.index.as_ref()?.find(keys::hash_plain(&key), is_at)
+    }
+
+    /// Most strings that differ do so in their hashes, and are then not read.
+    #[inline(never)]
+    fn search_few_strings(&self, key: &Block<Str>) -> Option<usize> {
+        let hash = key.hash();
+        let is_key = |other: &Block<Str>| other.hash() == hash && key.has_text_of(other);
+        (self.pairs.iter()).position(|pair| pair.0.downcast().is_some_and(is_key))
     }
 
     /// Finds any other key: first as itself, then as the like of an object that was stored. To add

@@ -1,5 +1,7 @@
 //! The table of globals.
 
+mod unset;
+
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -10,6 +12,7 @@ use crate::error::{Error, Kind, Result};
 use crate::heap::{Handle, Heap, Scalar, ValueCell};
 use crate::syntax::ast::Name;
 use crate::value::{PackageRef, SharedCell, Table, Value};
+pub(crate) use unset::GlobalUse;
 
 pub(crate) struct Global {
     /// Its address never changes, so nodes read it as they read a local.
