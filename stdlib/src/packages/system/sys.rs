@@ -2,7 +2,6 @@
 
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::Arc;
 
 use foldhash::HashMap;
 use kiwi_lang::value::{List, Table};
@@ -12,10 +11,11 @@ use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate
 
 use crate::support::background::Worker;
 use crate::support::errors::wrong_type;
+use crate::support::interruptible::NAP;
 
 /// What `spawn` started, until it is awaited or killed.
 #[derive(Default)]
-struct Children(HashMap<i64, Arc<SharedChild>>);
+struct Children(HashMap<i64, SharedChild>);
 
 natives!(
     /// Runs a program on our streams, waits, and gives its exit status: after a signal, 128 plus its number.
@@ -127,9 +127,8 @@ fn command(interp: &mut Interp, program: &str, arguments: Option<&List>) -> Resu
     Ok(command)
 }
 
-fn start(command: &mut Command) -> Result<Arc<SharedChild>> {
-    let started = SharedChild::spawn(command).map(Arc::new);
-    started.map_err(|cause| {
+fn start(command: &mut Command) -> Result<SharedChild> {
+    SharedChild::spawn(command).map_err(|cause| {
         failure(
             &format!("start `{}`", command.get_program().display()),
             cause,
@@ -143,13 +142,14 @@ fn await_or_kill<T>(child: &SharedChild, wait: impl FnOnce() -> Result<T>) -> Re
     outcome.inspect_err(|_| kill_child(child))
 }
 
-fn status_of(child: &Arc<SharedChild>) -> Result<i64> {
-    if let Ok(Some(status)) = child.try_wait() {
-        return Ok(exit_code(status));
+fn status_of(child: &SharedChild) -> Result<i64> {
+    loop {
+        interrupt::check()?;
+        let waited = child.wait_timeout(NAP);
+        if let Some(status) = waited.map_err(|cause| failure("wait for the program", cause))? {
+            return Ok(exit_code(status));
+        }
     }
-    let child = child.clone();
-    let waiter = Worker::start(move |sender| sender.send(child.wait()))?;
-    outcome_of(&waiter, "wait for the program").map(exit_code)
 }
 
 fn exit_code(status: ExitStatus) -> i64 {
@@ -174,17 +174,11 @@ fn drain(pipe: Option<impl Read + Send + 'static>) -> Result<Worker<io::Result<V
 }
 
 fn text_from(reader: &Worker<io::Result<Vec<u8>>>) -> Result<Value> {
-    let bytes = outcome_of(reader, "read the program's output")?;
+    let outcome = (reader.receive()?).unwrap_or(Err(io::ErrorKind::BrokenPipe.into()));
+    let bytes = outcome.map_err(|cause| failure("read the program's output", cause))?;
     let text = bstr::ByteSlice::to_str_lossy(&bytes[..]);
     limits::check_bytes(text.len())?;
     Ok((*text).into())
-}
-
-fn outcome_of<T: Send + 'static>(worker: &Worker<io::Result<T>>, action: &str) -> Result<T> {
-    let outcome = worker
-        .receive()?
-        .unwrap_or(Err(io::ErrorKind::BrokenPipe.into()));
-    outcome.map_err(|cause| failure(action, cause))
 }
 
 fn process_id(number: i64) -> Option<Pid> {

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt};
 use regex_automata::util::primitives::NonMaxUsize;
-use regex_automata::{Input, meta};
+use regex_automata::{Anchored, Input, Match, meta};
 use regex_syntax::hir::{
     Capture, Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition,
 };
@@ -33,6 +33,8 @@ const DISPLACED: [(u8, u8); 2] = [(b'\r', 0), (0, 0xFE)];
 pub struct Linear {
     regex: meta::Regex,
     cache: meta::Cache,
+    /// The byte that every match starts with, if more than a literal follows.
+    first_byte: Option<u8>,
     marks_final_newline: bool,
     stand_ins: Option<StandIns>,
     /// How many places in the pattern a search may have to track for each byte.
@@ -68,6 +70,7 @@ impl Linear {
         Ok(Linear {
             cache: regex.create_cache(),
             regex,
+            first_byte: first_byte(&hir),
             marks_final_newline: form.has_final_newline,
             stand_ins,
             width: total(&parsed, &|_| 1),
@@ -104,7 +107,7 @@ impl Linear {
                 .search_half_with(&mut self.cache, &input.earliest(true))
                 .is_some(),
             [start, end] => {
-                let found = self.regex.search_with(&mut self.cache, &input);
+                let found = self.find(input);
                 *start = found.and_then(|found| NonMaxUsize::new(found.start()));
                 *end = found.and_then(|found| NonMaxUsize::new(found.end()));
                 found.is_some()
@@ -116,8 +119,32 @@ impl Linear {
         }
     }
 
+    /// A search that is told where its match starts need not scan back for that.
+    #[inline]
+    fn find(&mut self, mut input: Input) -> Option<Match> {
+        if let Some(byte) = self.first_byte {
+            let skipped = memchr::memchr(byte, &input.haystack()[input.start()..])?;
+            input.set_start(input.start() + skipped);
+            let there = input.clone().anchored(Anchored::Yes);
+            if let Some(found) = self.regex.search_with(&mut self.cache, &there) {
+                return Some(found);
+            }
+        }
+        self.regex.search_with(&mut self.cache, &input)
+    }
+
     pub fn memory_usage(&self) -> usize {
         UNREPORTED_BYTES + self.regex.memory_usage() + self.cache.memory_usage()
+    }
+}
+
+fn first_byte(pattern: &Hir) -> Option<u8> {
+    let HirKind::Concat(parts) = pattern.kind() else {
+        return None;
+    };
+    match parts.first()?.kind() {
+        HirKind::Literal(literal) => literal.0.first().copied(),
+        _ => None,
     }
 }
 
