@@ -25,26 +25,36 @@ pub(super) fn is_past(comparison: &Comparison, limit: f64) -> bool {
 pub(super) fn apply(comparison: &mut Comparison, work: &Work, limit: f64) {
     let mut fails = is_past(comparison, limit);
     if comparison.verdict == Verdict::Unclear {
-        let least_rise = if work.change().is_some() {
-            1.0 + ROUNDING
-        } else {
-            INEXACT_RISE
-        };
-        let note = if comparison
-            .ratio
-            .is_some_and(|ratio| ratio.ln() <= log_limit(limit))
-        {
-            "passes, as its estimate is under the limit"
-        } else if work.steps_ratio().is_some_and(|ratio| ratio < least_rise) {
-            "passes, as its steps did not rise"
-        } else if work.steps_ratio().is_none() {
-            fails = true;
-            "fails, as its estimate is over the limit"
-        } else {
-            fails = true;
-            "fails, as its estimate is over the limit and its steps do not clear it"
-        };
-        comparison.notes.push(note.into());
+        let reason;
+        (fails, reason) = settle_unclear(comparison, work, log_limit(limit));
+        let outcome = if fails { "fails" } else { "passes" };
+        comparison.notes.push(format!("{outcome}, as {reason}"));
     }
     comparison.regression = Some(fails);
+}
+
+/// Whether it fails, and why. `limit` is a logarithm.
+fn settle_unclear(comparison: &Comparison, work: &Work, limit: f64) -> (bool, &'static str) {
+    let least_rise = match work.change() {
+        Some(_) => 1.0 + ROUNDING,
+        None => INEXACT_RISE,
+    };
+    let highest_ratio = comparison.ratio_ci.map(|[_, high]| high);
+    if work.rose_past(limit) && highest_ratio >= work.steps_ratio() {
+        return (
+            true,
+            "its steps rose past the limit and time cannot rule that out",
+        );
+    }
+    if comparison.ratio.is_some_and(|ratio| ratio.ln() <= limit) {
+        return (false, "its estimate is under the limit");
+    }
+    match work.steps_ratio() {
+        Some(ratio) if ratio < least_rise => (false, "its steps did not rise"),
+        Some(_) => (
+            true,
+            "its estimate is over the limit and its steps do not clear it",
+        ),
+        None => (true, "its estimate is over the limit"),
+    }
 }

@@ -28,8 +28,9 @@ const SPREAD_WITHOUT: f64 = 0.01;
 const MANY_PAGES: u64 = 2_500;
 /// How far the time per unit may move merely because a call handles more or fewer units.
 const PER_UNIT_TOLERANCE: f64 = 0.02;
-/// An estimate as large as this misleads a reader, even beside the word *unclear*.
-const ALARMING: f64 = 0.04;
+/// An estimate as large as the first misleads a reader, even beside the word *unclear*. One as large
+/// as the second must not stand while more loads could correct it.
+const ALARMING: [f64; 2] = [0.04, 0.07];
 /// However loose the gate, *same* promises this much.
 const WIDEST_SAME: f64 = 0.1;
 
@@ -53,29 +54,30 @@ pub struct Judged {
 }
 
 /// How long an open case is pursued: for so many budgets, and for so many loads however slow it is.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Allowance {
-    budgets: f64,
+    budgets: u8,
     loads: usize,
 }
 
 const SINGLE: Allowance = Allowance {
-    budgets: 0.0,
+    budgets: 0,
     loads: 1,
 };
 const ORDINARY: Allowance = Allowance {
-    budgets: 1.0,
+    budgets: 1,
     loads: 2,
 };
 const CURIOUS: Allowance = Allowance {
-    budgets: 2.0,
+    budgets: 2,
     loads: 3,
 };
 const WARY: Allowance = Allowance {
-    budgets: 4.0,
+    budgets: 4,
     loads: 6,
 };
 const DECISIVE: Allowance = Allowance {
-    budgets: 10.0,
+    budgets: 10,
     loads: 10,
 };
 
@@ -201,7 +203,8 @@ impl Evidence {
             None => witnesses.allowance(verdict),
         };
         let budget = interleaved::budget(plan, &self.sides);
-        let is_final = loads >= allowance.loads && self.spent >= allowance.budgets * budget;
+        let is_final =
+            loads >= allowance.loads && self.spent >= f64::from(allowance.budgets) * budget;
 
         let mut comparison = witnesses.report(verdict);
         if is_final && verdict == Verdict::Unclear && witnesses.are_both_past_the_limit() {
@@ -279,7 +282,8 @@ impl Witnesses<'_> {
 
     fn allowance(&self, verdict: Verdict) -> Allowance {
         match verdict {
-            Verdict::Unclear if self.seen.value().abs() > ALARMING => WARY,
+            Verdict::Unclear if self.seen.value().abs() > ALARMING[1] => DECISIVE,
+            Verdict::Unclear if self.seen.value().abs() > ALARMING[0] => WARY,
             Verdict::Unclear if self.seen.comparison().verdict.is_change() => CURIOUS,
             Verdict::Unclear => ORDINARY,
             _ => SINGLE,
@@ -305,7 +309,7 @@ impl Witnesses<'_> {
         } else if has_more_work || self.seen.value() > self.limit {
             DECISIVE
         } else {
-            CURIOUS
+            self.allowance(verdict).max(CURIOUS)
         }
     }
 }

@@ -101,6 +101,21 @@ fn five_percent_more_work_fails() {
 }
 
 #[test]
+fn steps_decide_where_time_is_too_noisy_to_say() {
+    let noisy = |ratio, steps| Trial {
+        costs: [LARGE, LARGE * ratio],
+        steps: Some([1_000, steps]),
+        spread: 0.1,
+        ..UNCHANGED
+    };
+    let failed = noisy(1.05, 1_050).count(100, fails);
+    assert!(failed >= 92, "{failed}");
+    // Time can still refute a rise that is far beyond its noise.
+    let failed = noisy(0.9, 1_300).count(100, fails);
+    assert!(failed <= 2, "{failed}");
+}
+
+#[test]
 fn equal_steps_do_not_excuse_twice_the_time() {
     let trial = Trial {
         costs: [LARGE, LARGE * 2.0],
