@@ -42,6 +42,8 @@ fn visit(page: &str, script: &str) {
         chromium.args([
             "--enable-logging=stderr",
             "--dump-dom",
+            // Lets a visit go on after the page has loaded.
+            "--virtual-time-budget=5000",
             &format!("--window-size={size}"),
         ]);
         let output = chromium

@@ -36,4 +36,11 @@ expectEqual(visible(".frame.match").map((frame) => frame.textContent), ["parse Â
 expectEqual(visible("#matches")[0].textContent, "50.0% of the time matches");
 expectEqual(visible("#functions tbody tr").length, 1);
 
-finishVisit();
+// Back leaves the zoom, and keeps the search.
+press(visible(".frame", "parse")[0]);
+expectEqual(widthOf("parse"), 100);
+window.addEventListener("popstate", () => {
+  expectEqual([widthOf("parse"), visible(".frame.match").length], [50, 1]);
+  finishVisit();
+});
+history.back();

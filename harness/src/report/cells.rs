@@ -147,8 +147,8 @@ const SPARE: [&str; 13] = [
     "user",
     "p99",
     "allocated",
-    "steps",
     "95% CI",
+    "steps",
     "throughput",
     "before",
 ];
