@@ -1,4 +1,4 @@
-//! Ctrl-C. A signal handler raises the flag; loops, calls and long natives look at it.
+//! Ctrl-C. A signal handler raises the flag; loops, recursion and long natives look at it.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 

@@ -11,11 +11,12 @@ use crate::heap::{Borrowed, FrozenHeap, Heap, Value, ValueCell};
 /// A function with more slots than this is called the general way.
 pub(super) const NEAR_SLOTS: usize = 32;
 
-/// While no call uses it, every slot is null.
+/// While no call uses it, every slot is null. It is aligned so that none lies in two cache lines.
 #[derive(Default)]
+#[repr(C, align(16))]
 pub(super) struct Frame {
-    size: Cell<usize>,
     near: [ValueCell; NEAR_SLOTS],
+    size: Cell<usize>,
     far: FarSlots,
 }
 
