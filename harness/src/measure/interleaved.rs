@@ -8,8 +8,14 @@ use crate::record::{CaseResult, Comparison, Metric, Verdict};
 
 /// For each side compared with the first; doubled for calls of milliseconds (ns).
 const DEFAULT_BUDGET: f64 = 500e6;
-/// The same for programs, and the pairs of their runs that a look needs.
-const PROGRAM_BUDGET: f64 = 5e9;
+/// The same for programs, which have no steps to settle what their times leave open.
+const PROGRAM_BUDGET: Budget = Budget {
+    usual: 3e9,
+    longest: 24e9,
+};
+/// Programs are sampled on while noise could hide a change of this size.
+const CHANGE_TO_FIND: f64 = 0.04;
+/// The pairs of programs' runs that a look needs.
 const RUNS_TO_LOOK: usize = 10;
 /// A call this long may touch much data (ns).
 const LONG_CALL: f64 = 1e6;
@@ -24,6 +30,27 @@ const CALLS_TO_LOOK: u64 = 1_000;
 const TIME_TO_LOOK: f64 = 250e6;
 /// Under a gate, a case that is clearly within the limit gets only this share of the budget.
 const SHARE_WITHIN_LIMIT: f64 = 0.25;
+
+/// The time for sampling (ns). It is doubled, up to the longest, while a side is in doubt.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    usual: f64,
+    longest: f64,
+}
+
+impl Budget {
+    pub fn of(usual: f64) -> Self {
+        let longest = 2.0 * usual;
+        Self { usual, longest }
+    }
+
+    fn times(self, factor: f64) -> Self {
+        Self {
+            usual: self.usual * factor,
+            longest: self.longest * factor,
+        }
+    }
+}
 
 pub(super) fn has_long_calls(all: &[Series]) -> bool {
     all.iter().any(|series| series.call_time > LONG_CALL)
@@ -48,9 +75,9 @@ pub fn compare<W: Workload>(
     let each = if has_programs && plan.time.is_none() {
         PROGRAM_BUDGET
     } else {
-        budget(plan, &all)
+        Budget::of(budget(plan, &all))
     };
-    let budget = each * sides.saturating_sub(1).max(1) as f64;
+    let budget = each.times(sides.saturating_sub(1).max(1) as f64);
     let very_slow = all.iter().any(|series| series.very_slow);
     let least = plan
         .samples
@@ -118,27 +145,26 @@ pub(super) fn take_turns<W: Workload>(
     bench: &mut Bench<W>,
     all: &mut [Series],
     plan: &Plan,
-    mut budget: f64,
+    budget: Budget,
     least: usize,
 ) -> Result<Vec<Option<Comparison>>, W::Error> {
     let sides = all.len();
     let mut order: Vec<usize> = (0..sides).collect();
     let mut decided: Vec<Option<Comparison>> = vec![None; sides];
     decided[0] = Some(Comparison::exact(Verdict::Baseline, 1.0));
-    let (mut next_look, mut extended) = (FIRST_LOOK, false);
+    let (mut next_look, mut allowed) = (FIRST_LOOK, budget.usual);
     loop {
         let (rounds, elapsed) = (all[0].times.len(), bench.elapsed());
-        if rounds >= least && elapsed >= budget {
+        if rounds >= least && elapsed >= allowed {
             let mut open = (0..sides).filter(|&side| decided[side].is_none());
-            // A program's budget is long as it is, so only a likely change extends it.
-            let wants_more = |side: usize| match all[side].is_program {
-                true => change(all, side, plan).is_nearly_shown(),
+            let is_in_doubt = |side: usize| match all[side].is_program {
+                true => change(all, side, plan).could_be(CHANGE_TO_FIND),
                 false => change(all, side, plan).is_suspect(),
             };
-            if extended || !open.any(wants_more) {
+            if allowed >= budget.longest || !open.any(is_in_doubt) {
                 break;
             }
-            (budget, extended) = (budget * 2.0, true);
+            allowed *= 2.0;
             continue;
         }
         if rounds >= least && elapsed >= next_look && has_enough_to_look(all, elapsed) {
@@ -146,7 +172,7 @@ pub(super) fn take_turns<W: Workload>(
             let limit = plan
                 .gate
                 .fail_above
-                .filter(|_| elapsed > budget * SHARE_WITHIN_LIMIT);
+                .filter(|_| elapsed > allowed * SHARE_WITHIN_LIMIT);
             for (side, slot) in decided
                 .iter_mut()
                 .enumerate()

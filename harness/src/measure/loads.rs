@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::interleaved::{self, LAYOUT_EFFECT, has_long_calls, paired_times};
+use super::interleaved::{self, Budget, LAYOUT_EFFECT, has_long_calls, paired_times};
 use super::series::{Bench, Series};
 use super::verdict::{
     Change, MIN_PAIRS, SAME_TOTAL, SAME_TYPICAL, SMALLEST_CHANGE, is_lost_at_floor,
@@ -28,9 +28,10 @@ const SPREAD_WITHOUT: f64 = 0.01;
 const MANY_PAGES: u64 = 2_500;
 /// How far the time per unit may move merely because a call handles more or fewer units.
 const PER_UNIT_TOLERANCE: f64 = 0.02;
-/// An estimate as large as the first misleads a reader, even beside the word *unclear*. One as large
-/// as the second must not stand while more loads could correct it.
-const ALARMING: [f64; 2] = [0.04, 0.07];
+/// An estimate this large misleads a reader, even beside the word *unclear*.
+const MISLEADING: f64 = 0.04;
+/// An estimate this large must not stand while more loads could correct it.
+const ALARMING: f64 = 0.07;
 /// However loose the gate, *same* promises this much.
 const WIDEST_SAME: f64 = 0.1;
 
@@ -110,7 +111,7 @@ impl Evidence {
             &mut bench,
             &mut sides,
             plan,
-            time,
+            Budget::of(time),
             plan.samples.unwrap_or(affordable),
         )?;
         Ok(Self {
@@ -282,8 +283,8 @@ impl Witnesses<'_> {
 
     fn allowance(&self, verdict: Verdict) -> Allowance {
         match verdict {
-            Verdict::Unclear if self.seen.value().abs() > ALARMING[1] => DECISIVE,
-            Verdict::Unclear if self.seen.value().abs() > ALARMING[0] => WARY,
+            Verdict::Unclear if self.seen.value().abs() > ALARMING => DECISIVE,
+            Verdict::Unclear if self.seen.value().abs() > MISLEADING => WARY,
             Verdict::Unclear if self.seen.comparison().verdict.is_change() => CURIOUS,
             Verdict::Unclear => ORDINARY,
             _ => SINGLE,

@@ -147,10 +147,9 @@ impl Change {
         !self.uneven && self.total.value + self.total.error > limit.max(SAME_TOTAL)
     }
 
-    /// Whether it matters and its interval excludes no change, which is not yet enough for a verdict.
-    pub fn is_nearly_shown(&self) -> bool {
-        self.value().abs() > SAME_TOTAL.max(self.reported_margin())
-            && !self.comparison().verdict.is_change()
+    /// Whether it could be as large as `size`, although no change is sure yet.
+    pub fn could_be(&self, size: f64) -> bool {
+        self.value().abs() + self.margin(Z_FINAL) > size && !self.surely_exceeds(0.0)
     }
 
     pub fn is_suspect(&self) -> bool {

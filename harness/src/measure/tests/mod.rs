@@ -2,6 +2,7 @@
 
 mod garbage;
 mod loads;
+mod programs;
 
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
