@@ -340,9 +340,4 @@ impl<'t> Builder<'_, 't> {
         let operands: Vec<_> = all.into_iter().map(|it| self.operand(it)).collect();
         self.arena.slice(&operands)
     }
-
-    pub(super) fn expression(&mut self, expr: &Expr) -> Link<'t> {
-        let form = self.form(expr);
-        self.link_of(form)
-    }
 }

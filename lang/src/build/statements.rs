@@ -179,14 +179,15 @@ impl<'t> Builder<'_, 't> {
         }
     }
 
-    fn optional(&mut self, value: &Option<Box<Expr>>) -> Link<'t> {
-        value.as_ref().map_or(Link::NULL, |it| self.expression(it))
+    fn optional(&mut self, value: &Option<Box<Expr>>) -> AnyOperand<'t> {
+        let null = AnyOperand::Node(Link::NULL);
+        value.as_ref().map_or(null, |it| self.operand(it))
     }
 
     fn throw(&mut self, value: &Option<Box<Expr>>, span: Span) -> Link<'t> {
         let value = self.optional(value);
         self.inline(move |interp| {
-            let value = value.eval(interp)?;
+            let value = value.get(interp)?;
             let (Ok(error) | Err(error)) = interp.thrown(&value);
             Err(interp.fail(error, span))
         })
@@ -195,7 +196,7 @@ impl<'t> Builder<'_, 't> {
     fn exit(&mut self, status: &Option<Box<Expr>>, span: Span) -> Link<'t> {
         let status = self.optional(status);
         self.inline(move |interp| {
-            let status = status.eval(interp)?.as_int().unwrap_or(1);
+            let status = status.get(interp)?.as_int().unwrap_or(1);
             interp.check_interrupt(&span)?;
             Err(interp.park(Error::new(Kind::Exit(status as u8), "")))
         })
@@ -205,9 +206,7 @@ impl<'t> Builder<'_, 't> {
         let Some(slot) = self.resume_point else {
             return self.failing(Kind::Runtime, "`yield` can only stand in a function", span);
         };
-        let value = value
-            .as_ref()
-            .map_or(AnyOperand::Node(Link::NULL), |it| self.operand(it));
+        let value = self.optional(value);
         self.resumes.push(next);
         let point = self.resumes.len();
         self.inline(move |interp| {

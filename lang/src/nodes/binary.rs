@@ -6,7 +6,7 @@ use crate::heap::{Borrowed, FrozenHeap, Scalar, Tag, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::arithmetic::on_numbers;
 use crate::semantics::mode::{ANY, INTEGERS, Mode};
-use crate::semantics::{indexing, operators, sequences};
+use crate::semantics::{indexing, operators};
 use crate::source::Span;
 use crate::syntax::ast::BinaryOp;
 
@@ -81,23 +81,11 @@ impl<S: Symbol> Operator for S {
 
     #[inline(never)]
     fn general(self, left: Value, right: Value, interp: &mut Interp, span: Span) -> Flow {
-        if self.op() == BinaryOp::Add && left.is_string() && right.is_string() {
-            return join(left, right, interp, span);
-        }
         match operators::fast::<ANY>(self.op(), &left, &right, &interp.heap) {
             result if result.is_unset() => interp.operate(self.op(), left, right, span),
             result => Ok(result.to_value()),
         }
     }
-}
-
-#[inline(never)]
-fn join(mut sum: Value, more: Value, interp: &mut Interp, span: Span) -> Flow {
-    if let Some(short) = sum.join_short(&more) {
-        return Ok(short.to_value());
-    }
-    let appended = sequences::append_string(&mut sum, &more);
-    interp.check(appended, span).map(|()| sum)
 }
 
 /// `+` or `-`. One type for both halves the nodes that take a sum as an operand.

@@ -62,20 +62,13 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Source: Operand<'t>> Action<'t
 
     #[inline(always)]
     fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
-        if MODE == ANY {
-            let target = self.item.target.borrow::<MODE>(heap);
-            if let Some(map) = target.map() {
-                // A plain value is mostly stored under a new key, which takes the general way.
-                let index = Source::IS_NESTED.then(|| self.item.index.borrow::<MODE>(heap))?;
-                let position = map.search(heap, &index)??;
-                let value = self.source.borrow::<MODE>(heap).known()?;
-                return skips_barrier(map, Target::IS_SLOT, &value)
-                    .then(|| map.try_replace(position, value))?;
-            }
-        }
         let value = self.source.borrow::<MODE>(heap).known()?;
         let (target, index) = borrow_both::<MODE, _, _>(&self.item.target, &self.item.index, heap);
-        replace::<INTEGERS>((&target, Target::IS_SLOT), &index, value, heap)
+        match Source::IS_NESTED {
+            true => replace::<MODE>((&target, Target::IS_SLOT), &index, value, heap),
+            // A plain value mostly goes into a hashmap under a new key, so a search would be in vain.
+            false => replace::<INTEGERS>((&target, Target::IS_SLOT), &index, value, heap),
+        }
     }
 
     #[inline(always)]

@@ -90,8 +90,8 @@ impl Interp {
         self.check_call::<true>(span)
     }
 
-    /// `check_depth` for a call that may be a recursion. Any other cannot repeat without one or
-    /// without a loop, so it need not look for Ctrl-C.
+    /// `check_depth`, which looks for Ctrl-C only if the call re-enters its function. Any other call
+    /// is repeated by a loop or a recursion, and those look for it.
     #[inline(always)]
     pub(crate) fn check_call<const REENTERS: bool>(&mut self, span: &Span) -> Flow<()> {
         if stack::is_low() || (REENTERS && interrupt::is_requested()) {

@@ -138,17 +138,13 @@ fn record<T>(
         collector: Rc::new(collecting),
     };
     let (recorded, mut tracked) = interp.profile(sampling, |interp| -> std::io::Result<_> {
-        let (outcome, ticks, attribution) = POSITION.with(|position| {
+        let ((attribution, outcome), ticks) = POSITION.with(|position| {
             let ticker = &Ticker::new(&position.line, &position.owed);
             let time = Duration::ZERO;
-            let attributed = || {
-                (
-                    Attribution::start(),
-                    work(interp, &mut Aside { ticker, time }),
-                )
-            };
-            let ticked = ticker.during(attributed);
-            ticked.map(|((attribution, outcome), ticks)| (outcome, ticks, attribution))
+            ticker.during(|| {
+                let attribution = Attribution::start();
+                (attribution, work(interp, &mut Aside { ticker, time }))
+            })
         })?;
         collecting(&mut || interp.heap.start_afresh());
         let memory = attribution.map(Attribution::finish).unwrap_or_default();
