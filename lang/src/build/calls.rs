@@ -30,7 +30,7 @@ pub(super) struct LookupCall<'t> {
 /// Runs `$body` with a short list of operands as an array.
 macro_rules! with_arguments {
     ($operands:expr, |$arguments:ident| $body:expr) => {
-        with_arguments!($operands, $arguments, $body; 0 1 2 3)
+        with_arguments!($operands, $arguments, $body; 0 1 2 3 4)
     };
     ($operands:expr, $arguments:ident, $body:expr; $($count:literal)*) => {
         $(if let Some(&$arguments) = $operands.as_array::<$count>() {

@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use super::operands::Form;
 use super::{Builder, End};
 use crate::error::Kind;
+use crate::nodes::control::Logical;
 use crate::nodes::core::Link;
 use crate::nodes::operand::AnyOperand;
 use crate::runtime::{Flow, Interp};
@@ -107,14 +108,7 @@ impl<'t> Builder<'_, 't> {
     }
 
     fn logical_value(&self, op: LogicalOp, left: AnyOperand<'t>, right: Link<'t>) -> Link<'t> {
-        self.inline(move |interp| {
-            let left = left.get(interp)?;
-            if operators::is_short_circuit(op, &left) {
-                return Ok(left);
-            }
-            drop(left);
-            right.eval(interp)
-        })
+        self.link(Logical::new(op, left, right))
     }
 
     /// A first part that is a long string is added to, not copied.

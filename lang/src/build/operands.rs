@@ -168,6 +168,10 @@ impl<'t> Builder<'_, 't> {
     #[inline(never)]
     pub(super) fn member(&mut self, owner: Form<'t>, name: &Name, span: Span) -> Form<'t> {
         let site = self.member_site(name, span);
+        self.member_at(owner, site)
+    }
+
+    pub(super) fn member_at(&self, owner: Form<'t>, site: MemberSite<'t>) -> Form<'t> {
         match self.narrow(owner, false) {
             Form::Slot(owner) => Form::Member(Member { owner, site }),
             owner => Compound::Member(owner, site).into(),
@@ -179,6 +183,7 @@ impl<'t> Builder<'_, 't> {
             name: self.arena.keep(self.interp.literal_text(name)).borrow(),
             field: FieldCache::new(self.arena.keep(ShapeCell::default())),
             entry: Cell::new(0),
+            is_subscript: false,
             span,
         }
     }

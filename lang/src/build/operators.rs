@@ -130,7 +130,7 @@ impl<'t> Builder<'_, 't> {
             BinaryOp::Multiply => self.pair_fully(binary::Multiply, pair, sink),
             _ => with_symbol!(
                 self, pair_simply, op,
-                [Divide FloorDivide Remainder BitAnd BitOr BitXor ShiftLeft ShiftRight], pair, sink
+                [Divide FloorDivide Remainder Power BitAnd BitOr BitXor ShiftLeft ShiftRight], pair, sink
             ),
         }
     }
@@ -205,6 +205,11 @@ impl<'t> Builder<'_, 't> {
 
     #[inline(never)]
     pub(super) fn subscript(&mut self, target: &Expr, index: &Expr, span: Span) -> Form<'t> {
+        if let Some(ExprKind::Str(key)) = self.syntax(index) {
+            let (owner, mut site) = (self.form(target), self.member_site(key, span));
+            site.is_subscript = true;
+            return self.member_at(owner, site);
+        }
         let op = Subscript;
         match (self.form(target), self.index(index)) {
             (Form::Slot(left), Form::Offset(right)) => Form::Element(Binary {

@@ -132,7 +132,7 @@ impl<Extra> Array<Extra> {
     #[inline]
     pub(crate) fn borrow_at<'a>(&'a self, _: &'a FrozenHeap, index: usize) -> Borrowed<'a> {
         if index >= self.len() {
-            return Borrowed::UNSET;
+            return Borrowed::declined();
         }
         // SAFETY: while the heap is borrowed, a value leaves the array only as a `Displaced`.
         unsafe { Borrowed::from_raw((*self.slot(index)).0) }

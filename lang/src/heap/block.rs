@@ -25,6 +25,7 @@ const ALLOCATION_STEPS: usize = 10;
 #[repr(C)]
 pub(super) struct Header {
     pub refs: Cell<u32>,
+    /// For the collector. A string, which it never marks, keeps a position here.
     mark: Cell<u32>,
 }
 
@@ -250,6 +251,14 @@ impl<T: Managed> Block<T> {
     #[inline]
     pub(crate) fn is_candidate(&self) -> bool {
         self.header.mark.get() & CANDIDATE != 0
+    }
+}
+
+impl Block<Str> {
+    /// Where it was last found as a key, in whichever hashmap.
+    #[inline]
+    pub(crate) fn last_position(&self) -> &Cell<u32> {
+        &self.header.mark
     }
 }
 

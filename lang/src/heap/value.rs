@@ -130,6 +130,13 @@ impl Scalar {
 impl<'a> Borrowed<'a> {
     pub(crate) const UNSET: Borrowed<'a> = Scalar::UNSET.0;
 
+    /// Unset, from a fast path that gives up. The compiler moves the way here out of line.
+    #[inline(always)]
+    pub(crate) fn declined() -> Borrowed<'a> {
+        std::hint::cold_path();
+        Borrowed::UNSET
+    }
+
     /// # Safety
     /// What it points to, if anything, is alive for `'a`.
     #[inline]
@@ -212,6 +219,21 @@ impl Value {
     #[inline]
     pub(super) unsafe fn from_raw(raw: Raw) -> Value {
         Value(raw, PhantomData)
+    }
+
+    /// `read`, word by word, as values are written. One wide load of a value that was just stored
+    /// would wait for both stores to finish.
+    ///
+    /// # Safety
+    /// As for `read`.
+    #[inline(always)]
+    pub(crate) unsafe fn read_words(place: *const Value) -> Value {
+        // SAFETY: by the caller's word.
+        unsafe {
+            let tag = (&raw const (*place).0.tag).read_volatile();
+            let bits = (&raw const (*place).0.bits).read_volatile();
+            Value::from_raw(Raw { tag, bits })
+        }
     }
 
     #[inline]

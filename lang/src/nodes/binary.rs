@@ -59,7 +59,7 @@ macro_rules! symbols {
 }
 
 symbols! {
-    Add Subtract Multiply Divide FloorDivide Remainder BitAnd BitOr BitXor ShiftLeft ShiftRight
+    Add Subtract Multiply Divide FloorDivide Remainder Power BitAnd BitOr BitXor ShiftLeft ShiftRight
     Equal NotEqual Less LessEqual Greater GreaterEqual In
 }
 
@@ -81,6 +81,9 @@ impl<S: Symbol> Operator for S {
 
     #[inline(never)]
     fn general(self, left: Value, right: Value, interp: &mut Interp, span: Span) -> Flow {
+        if self.op() == BinaryOp::Add && left.is_string() {
+            return interp.join(left, right, span);
+        }
         match operators::fast::<ANY>(self.op(), &left, &right, &interp.heap) {
             result if result.is_unset() => interp.operate(self.op(), left, right, span),
             result => Ok(result.to_value()),
@@ -156,7 +159,7 @@ impl<'t> Operand<'t> for Offset<'t> {
                 on_numbers::<INTEGERS>(BinaryOp::Add, &base, &Scalar::int(self.amount)).into()
             }
             base if MODE == ANY && self.general.is_none() => base,
-            _ => Borrowed::UNSET,
+            _ => Borrowed::declined(),
         }
     }
 

@@ -1,10 +1,12 @@
 //! Nodes that decide what runs next.
 
 use super::core::{Adapting, Adaptive, Link, Node};
-use super::operand::Operand;
+use super::operand::{AnyOperand, Operand};
 use crate::heap::{Displaced, FrozenHeap, Tag, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::mode::{ANY, INTEGERS, Mode};
+use crate::semantics::operators;
+use crate::syntax::ast::LogicalOp;
 
 /// A node that needs no name.
 pub(crate) struct Inline<F>(pub F);
@@ -234,6 +236,51 @@ impl<'t, Condition: Operand<'t>> Adaptive<'t> for Branch<'t, Condition> {
             }
         };
         this.follow(holds, interp)
+    }
+}
+
+/// `&&`, `||` or `??`, for its value.
+pub(crate) struct Logical<'t> {
+    op: LogicalOp,
+    left: AnyOperand<'t>,
+    right: Link<'t>,
+    /// The usual value on the left after which the right side runs.
+    goes_on: Tag,
+}
+
+impl<'t> Logical<'t> {
+    pub fn new(op: LogicalOp, left: AnyOperand<'t>, right: Link<'t>) -> Self {
+        let goes_on = match op {
+            LogicalOp::And => Tag::True,
+            LogicalOp::Or => Tag::False,
+            LogicalOp::Coalesce => Tag::Null,
+        };
+        Logical {
+            op,
+            left,
+            right,
+            goes_on,
+        }
+    }
+
+    #[inline(never)]
+    fn after_left(&self, interp: &mut Interp, left: Flow) -> Flow {
+        let left = left?;
+        if operators::is_short_circuit(self.op, &left) {
+            return Ok(left);
+        }
+        drop(left);
+        self.right.eval(interp)
+    }
+}
+
+impl<'t> Node<'t> for Logical<'t> {
+    #[inline(always)]
+    fn eval(&self, interp: &mut Interp) -> Flow {
+        match self.left.get(interp) {
+            Ok(left) if left.tag() == self.goes_on => self.right.eval(interp),
+            left => self.after_left(interp, left),
+        }
     }
 }
 

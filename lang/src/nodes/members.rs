@@ -9,6 +9,7 @@ use super::operand::{AnyOperand, Operand};
 use super::stores::Place;
 use crate::heap::{Borrowed, Displaced, FrozenHeap, Scalar, Storable, Value};
 use crate::runtime::{Flow, Interp};
+use crate::semantics::indexing;
 use crate::semantics::members::keyed;
 use crate::semantics::mode::{ANY, INTEGERS, Mode, rarer_way};
 use crate::source::Span;
@@ -20,6 +21,8 @@ pub(crate) struct MemberSite<'t> {
     pub field: FieldCache<'t>,
     /// The position in the last hashmap.
     pub entry: Cell<usize>,
+    /// It is a read of `["name"]`, which means the same for a hashmap alone.
+    pub is_subscript: bool,
     pub span: Span,
 }
 
@@ -29,18 +32,21 @@ impl MemberSite<'_> {
     fn fast<'a>(&self, owner: Borrowed<'a>, heap: &'a FrozenHeap) -> Borrowed<'a> {
         if let Some(object) = owner.object() {
             let position = object.cached_position(&self.field);
-            return position.map_or(Borrowed::UNSET, |at| object.borrow_at(heap, at));
+            return position.map_or_else(Borrowed::declined, |at| object.borrow_at(heap, at));
         }
         rarer_way();
         match owner.map() {
             Some(map) => map.borrow_if(heap, self.entry.get(), &self.name),
-            None => Borrowed::UNSET,
+            None => Borrowed::declined(),
         }
     }
 
     /// The member, whose place it remembers; unset for a package or an owner that has no members.
     #[inline(never)]
     fn slow<'a>(&self, owner: Borrowed<'a>, heap: &'a FrozenHeap) -> Borrowed<'a> {
+        if self.is_subscript && owner.map().is_none() {
+            return Borrowed::UNSET;
+        }
         if let Some(object) = owner.object() {
             let position = object.position(&self.name, &self.field);
             return position.map_or(Scalar::NULL.into(), |at| object.borrow_at(heap, at));
@@ -70,7 +76,10 @@ impl MemberSite<'_> {
         if let Some(found) = self.slow(owner.borrow(), &interp.heap).known() {
             return Ok(found.to_value());
         }
-        let found = interp.package_member(&owner, &self.name);
+        let found = match self.is_subscript {
+            true => indexing::read(&owner, &self.name),
+            false => interp.package_member(&owner, &self.name),
+        };
         interp.check(found, self.span)
     }
 

@@ -26,7 +26,6 @@ impl Interp {
         }
     }
 
-    /// If nothing else refers to `left`, a sum grows in place, so `a + b + c` copies once.
     #[inline(never)]
     pub(crate) fn operate(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Flow {
         self.check_interrupt(&span)?;
@@ -35,26 +34,30 @@ impl Interp {
             return calls::invoke(&overload, [left, right], self, &span);
         }
         let joins_text = || left.is_string() || (right.is_string() && left.as_list().is_none());
-        let result = match op {
-            BinaryOp::Add if joins_text() => self.join(left, right),
-            _ => operators::apply(&mut self.heap, op, left, &right),
-        };
+        if op == BinaryOp::Add && joins_text() {
+            let text = self.to_text(&left);
+            let text = self.check(text, span)?;
+            drop(left);
+            return self.join(text, right, span);
+        }
+        let result = operators::apply(&mut self.heap, op, left, &right);
         self.check(result, span)
     }
 
+    /// The string `sum`, and then the display form of `more`. If nothing else refers to `sum` it
+    /// grows in place, so `a + b + c` copies once.
     #[inline(never)]
-    fn join(&mut self, left: Value, right: Value) -> Result<Value> {
-        let mut sum = if left.is_string() {
-            left
-        } else {
-            self.to_text(&left)?
-        };
-        let more = if right.is_string() {
-            right
-        } else {
-            self.to_text(&right)?
-        };
-        sequences::append_string(&mut sum, &more).map(|()| sum)
+    pub(crate) fn join(&mut self, mut sum: Value, mut more: Value, span: Span) -> Flow {
+        if let Some(short) = sum.join_short(&more) {
+            return Ok(short.to_value());
+        }
+        self.check_interrupt(&span)?;
+        if !more.is_string() {
+            let text = self.to_text(&more);
+            more = self.check(text, span)?;
+        }
+        let appended = sequences::append_string(&mut sum, &more);
+        self.check(appended, span).map(|()| sum)
     }
 
     pub fn display(&mut self, value: &Value) -> Result<String> {

@@ -17,6 +17,7 @@ pub(crate) fn on_numbers<const MODE: Mode>(op: BinaryOp, left: &Value, right: &V
         return on_integers(op, left.bits() as i64, right.bits() as i64);
     }
     if MODE == INTEGERS {
+        std::hint::cold_path();
         return Scalar::UNSET;
     }
     let (a, b) = match (left.tag(), right.tag()) {
@@ -26,6 +27,9 @@ pub(crate) fn on_numbers<const MODE: Mode>(op: BinaryOp, left: &Value, right: &V
             match others {
                 (Tag::Float, Tag::Int) => (float(left), widened(right)),
                 (Tag::Int, Tag::Float) => (widened(left), float(right)),
+                (Tag::Int, Tag::Int) if MODE == SCALARS => {
+                    return on_integers(op, left.bits() as i64, right.bits() as i64);
+                }
                 _ => return Scalar::UNSET,
             }
         }
@@ -45,6 +49,7 @@ fn on_integers(op: BinaryOp, a: i64, b: i64) -> Scalar {
         BinaryOp::Remainder if b == 2 => a % 2,
         BinaryOp::FloorDivide if b > 0 => a / b - i64::from(a % b < 0),
         BinaryOp::Remainder if b > 0 => a % b,
+        BinaryOp::Power if b == 2 => a.saturating_mul(a),
         BinaryOp::BitAnd => a & b,
         BinaryOp::BitOr => a | b,
         BinaryOp::BitXor => a ^ b,
@@ -63,6 +68,7 @@ fn on_floats(op: BinaryOp, a: f64, b: f64) -> Scalar {
         BinaryOp::Subtract => a - b,
         BinaryOp::Multiply => a * b,
         BinaryOp::Divide if b != 0.0 => a / b,
+        BinaryOp::Power if b == 2.0 => a * a,
         _ => return compare(op, a, b),
     })
 }
@@ -99,6 +105,7 @@ pub(super) fn divide(op: BinaryOp, left: &Value, right: &Value) -> Result<Option
     }))
 }
 
+/// The powers that `on_numbers` leaves: all but squares.
 pub(super) fn power(left: &Value, right: &Value) -> Option<Value> {
     let (base, exponent) = left.as_number().zip(right.as_number())?;
     Some(match left.as_int().zip(right.as_int()) {
@@ -108,7 +115,6 @@ pub(super) fn power(left: &Value, right: &Value) -> Option<Value> {
             base.saturating_pow(exponent).into()
         }
         Some(_) => (base.powf(exponent) as i64).into(),
-        None if exponent == 2.0 => (base * base).into(),
         None => base.powf(exponent).into(),
     })
 }

@@ -16,7 +16,7 @@ pub(crate) fn fast<'a, const MODE: Mode>(
     if let Some(list) = target.list() {
         return index
             .as_int()
-            .map_or(Borrowed::UNSET, |at| list.borrow_at(heap, at as usize));
+            .map_or_else(Borrowed::declined, |at| list.borrow_at(heap, at as usize));
     }
     if MODE != ANY {
         rarer_way();
@@ -31,7 +31,7 @@ pub(crate) fn fast<'a, const MODE: Mode>(
     match map.search(heap, index) {
         Some(Some(position)) => map.borrow_at(heap, position),
         Some(None) => Scalar::NULL.into(),
-        None => Borrowed::UNSET,
+        None => Borrowed::declined(),
     }
 }
 

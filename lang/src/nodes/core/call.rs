@@ -192,17 +192,11 @@ impl<const REENTERS: bool> Drop for Call<'_, REENTERS> {
 /// Both hold values, to which there is no reference.
 #[inline(always)]
 unsafe fn move_in(argument: *mut Value, slot: *mut Value) {
-    // SAFETY: by the caller's word; a value is two words.
+    // SAFETY: by the caller's word.
     unsafe {
-        // Read as it was written, word by word. A wider load would wait for both stores to finish.
-        let words = [0, 1].map(|word| {
-            argument
-                .cast::<MaybeUninit<u64>>()
-                .add(word)
-                .read_volatile()
-        });
-        argument.copy_from_nonoverlapping(slot, 1);
-        slot.cast::<[MaybeUninit<u64>; 2]>().write(words);
+        let value = Value::read_words(argument);
+        argument.write(Value::read_words(slot));
+        slot.write(value);
     }
 }
 
@@ -217,7 +211,7 @@ unsafe fn set_locals_aside(code: &Code, storage: *mut Value, start: usize) {
     let take = |index: usize| unsafe {
         storage
             .add(index)
-            .copy_from_nonoverlapping(frame.add(index), 1);
+            .write(Value::read_words(frame.add(index)));
         frame.add(index).write(Value::NULL);
     };
     if captures.is_empty() {
@@ -237,7 +231,9 @@ unsafe fn set_locals_aside(code: &Code, storage: *mut Value, start: usize) {
 #[inline(always)]
 unsafe fn former_value(aside: Option<*mut Value>, index: usize) -> Value {
     // SAFETY: by the caller's word.
-    aside.map_or(Value::NULL, |aside| unsafe { aside.add(index).read() })
+    aside.map_or(Value::NULL, |aside| unsafe {
+        Value::read_words(aside.add(index))
+    })
 }
 
 /// Drops the values in these slots, and gives them their former ones.

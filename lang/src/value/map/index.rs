@@ -100,10 +100,13 @@ impl Index {
         index
     }
 
-    /// Where the key is if it is in the run. Check that it is there.
+    /// Where a word is if it is in the run, or is the last that was found. Check that it is there.
     #[inline]
-    pub(super) fn run_position(&self, key: &Value) -> usize {
-        key.bits().wrapping_sub(self.run_offset) as usize
+    pub(super) fn guess(&self, key: &Value) -> usize {
+        match key.as_int() {
+            Some(_) => key.bits().wrapping_sub(self.run_offset) as usize,
+            None => self.latest.get().1 as usize,
+        }
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use std::cell::Ref;
 
 use crate::error::Result;
 use crate::heap::{
-    Block, Borrowed, Displaced, FrozenHeap, Heap, PairsCell, Storable, Trace, Value, meter,
+    Block, Borrowed, Displaced, FrozenHeap, Heap, PairsCell, Storable, Str, Trace, Value, meter,
 };
 use crate::managed;
 use index::Index;
@@ -93,7 +93,7 @@ impl Map {
     ) -> Borrowed<'a> {
         match self.0.borrow(heap, position) {
             Some([found, value]) if found.is(key) => value,
-            _ => Borrowed::UNSET,
+            _ => Borrowed::declined(),
         }
     }
 
@@ -101,21 +101,23 @@ impl Map {
     #[inline]
     pub(crate) fn borrow_at<'a>(&'a self, heap: &'a FrozenHeap, position: usize) -> Borrowed<'a> {
         let entry = self.0.borrow(heap, position);
-        entry.map_or(Borrowed::UNSET, |[_, value]| value)
+        entry.map_or_else(Borrowed::declined, |[_, value]| value)
     }
 
     /// Where a plain key is, if anywhere. None for any other key.
     #[inline(always)]
     pub(crate) fn search(&self, heap: &FrozenHeap, key: &Value) -> Option<Option<usize>> {
-        if let (Some(index), Some(_)) = (self.0.index(heap), key.as_int()) {
-            let position = index.run_position(key);
-            if self
-                .0
-                .borrow(heap, position)
-                .is_some_and(|[found, _]| found.is(key))
-            {
-                return Some(Some(position));
-            }
+        let guess = match (key.downcast::<Str>(), self.0.index(heap)) {
+            (Some(string), _) => Some(string.last_position().get() as usize),
+            (None, Some(index)) => Some(index.guess(key)),
+            (None, None) => None,
+        };
+        let is_at = |&position: &usize| {
+            let entry = self.0.borrow(heap, position);
+            entry.is_some_and(|[found, _]| found.is(key) && table::is_plain(key))
+        };
+        if let Some(position) = guess.filter(is_at) {
+            return Some(Some(position));
         }
         table::is_plain(key).then(|| self.table().search_plain(key.borrow()))
     }

@@ -81,51 +81,54 @@ impl Table {
     #[inline(never)]
     fn search_word(&self, key: Borrowed) -> Option<usize> {
         let is_key = |other: &Value| other.is(&key);
-        if let Some(position) = self.index.as_ref().map(|index| index.run_position(&key))
-            && self.pairs.get(position).is_some_and(|pair| is_key(&pair.0))
-        {
-            return Some(position);
-        }
         let Some(index) = &self.index else {
             return self.pairs.iter().position(|pair| is_key(&pair.0));
         };
-        let position = index.candidate(keys::hash_word(key.bits()))?;
-        match self.pairs.get(position) {
-            Some((found, _)) if is_key(found) => Some(position),
+        let is_at = |position: usize| self.pairs.get(position).is_some_and(|pair| is_key(&pair.0));
+        if key.tag() == Tag::Int && is_at(index.guess(&key)) {
+            return Some(index.guess(&key));
+        }
+        match index.candidate(keys::hash_word(key.bits()))? {
+            position if is_at(position) => Some(position),
             _ => self.search_thoroughly(key),
         }
     }
 
+    /// It looks first where the string was last found.
     #[inline(never)]
     fn search_string(&self, key: &Block<Str>) -> Option<usize> {
-        let Some(index) = &self.index else {
-            return self.search_few_strings(key);
-        };
-        let position = index.candidate(key.hash())?;
-        match self.pairs.get(position).and_then(|pair| pair.0.downcast()) {
-            Some(found) if key.has_text_of(found) => Some(position),
-            _ => self.search_thoroughly(key.borrow()),
+        let position = key.last_position().get() as usize;
+        if self.has_string_at(position, key) {
+            return Some(position);
         }
+        self.search_string_by_hash(key)
     }
 
-    /// For a plain key whose candidate was another.
+    #[inline(never)]
+    fn search_string_by_hash(&self, key: &Block<Str>) -> Option<usize> {
+        let is_at = |position: usize| self.has_string_at(position, key);
+        let position = match &self.index {
+            Some(index) => index.find(key.hash(), is_at)?,
+            None => (0..self.pairs.len()).find(|&position| is_at(position))?,
+        };
+        key.last_position().set(position as u32);
+        Some(position)
+    }
+
+    #[inline(always)]
+    fn has_string_at(&self, position: usize, key: &Block<Str>) -> bool {
+        let found = self.pairs.get(position).and_then(|pair| pair.0.downcast());
+        found.is_some_and(|found| key.has_text_of(found))
+    }
+
+    /// For a word whose candidate was another.
     #[cold]
     #[inline(never)]
     fn search_thoroughly(&self, key: Borrowed) -> Option<usize> {
-        let is_key = |other: &Value| match key.downcast::<Str>().zip(other.downcast()) {
-            Some((key, other)) => key.has_text_of(other),
-            None => other.is(&key),
-        };
-        let is_at = |position: usize| self.pairs.get(position).is_some_and(|pair| is_key(&pair.0));
-        self.index.as_ref()?.find(keys::hash_plain(&key), is_at)
-    }
-
-    /// Most strings that differ do so in their hashes, and are then not read.
-    #[inline(never)]
-    fn search_few_strings(&self, key: &Block<Str>) -> Option<usize> {
-        let hash = key.hash();
-        let is_key = |other: &Block<Str>| other.hash() == hash && key.has_text_of(other);
-        (self.pairs.iter()).position(|pair| pair.0.downcast().is_some_and(is_key))
+        let is_at = |at: usize| self.pairs.get(at).is_some_and(|pair| pair.0.is(&key));
+        self.index
+            .as_ref()?
+            .find(keys::hash_word(key.bits()), is_at)
     }
 
     /// Finds any other key: first as itself, then as the like of an object that was stored. To add
