@@ -276,11 +276,15 @@ impl<'t> Builder<'_, 't> {
             return self
                 .inline(move |interp| site.call_general(receiver.get(interp)?, list, interp));
         };
-        with_arguments!(operands, |arguments| self.adaptive(MethodCall {
-            receiver,
-            arguments,
-            site
-        }))
+        with_operand!(self, receiver.into(), [Slot], |receiver| {
+            with_arguments!(operands, |arguments| {
+                self.adaptive(MethodCall {
+                    receiver,
+                    arguments,
+                    site,
+                })
+            })
+        })
     }
 
     /// A method call as a statement, if it has the form of a push.

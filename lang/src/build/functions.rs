@@ -133,7 +133,10 @@ impl<'t> Builder<'_, 't> {
 
     fn if_null(&self, variable: impl Operand<'t>, yes: Link<'t>, no: Link<'t>) -> Link<'t> {
         self.inline(move |interp| {
-            if variable.borrow::<INTEGERS>(&interp.heap).is_null() {
+            if variable
+                .borrow::<INTEGERS>(&interp.heap)
+                .is_some_and(|it| it.is_null())
+            {
                 return yes.eval(interp);
             }
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);

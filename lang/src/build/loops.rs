@@ -20,7 +20,7 @@ impl<'t> Sink<'t> for Rounds<'t> {
 
     fn accept<O: Operand<'t>>(self, builder: &Builder<'_, 't>, condition: O) -> Link<'t> {
         let rounds = self;
-        builder.link(While { condition, rounds })
+        builder.adaptive(While { condition, rounds })
     }
 }
 

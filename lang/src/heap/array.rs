@@ -128,14 +128,10 @@ impl<Extra> Array<Extra> {
         (index < self.len()).then(|| unsafe { &*self.slot(index) }.clone())
     }
 
-    /// The value at an index, or unset.
     #[inline]
-    pub(crate) fn borrow_at<'a>(&'a self, _: &'a FrozenHeap, index: usize) -> Borrowed<'a> {
-        if index >= self.len() {
-            return Borrowed::declined();
-        }
+    pub(crate) fn borrow_at<'a>(&'a self, _: &'a FrozenHeap, index: usize) -> Option<Borrowed<'a>> {
         // SAFETY: while the heap is borrowed, a value leaves the array only as a `Displaced`.
-        unsafe { Borrowed::from_raw((*self.slot(index)).0) }
+        (index < self.len()).then(|| unsafe { Borrowed::from_raw((*self.slot(index)).0) })
     }
 
     /// Fills `slots`, which are as many as its values.

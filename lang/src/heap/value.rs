@@ -121,6 +121,12 @@ impl Scalar {
         self.0.known().map(Scalar)
     }
 
+    /// The same, as a fast path gives it.
+    #[inline]
+    pub(crate) fn lend<'a>(self) -> Option<Borrowed<'a>> {
+        self.0.known()
+    }
+
     #[inline]
     pub fn to_value(self) -> Value {
         Value(self.0.0, PhantomData)
@@ -128,15 +134,6 @@ impl Scalar {
 }
 
 impl<'a> Borrowed<'a> {
-    pub(crate) const UNSET: Borrowed<'a> = Scalar::UNSET.0;
-
-    /// Unset, from a fast path that gives up. The compiler moves the way here out of line.
-    #[inline(always)]
-    pub(crate) fn declined() -> Borrowed<'a> {
-        std::hint::cold_path();
-        Borrowed::UNSET
-    }
-
     /// # Safety
     /// What it points to, if anything, is alive for `'a`.
     #[inline]
@@ -178,7 +175,8 @@ impl<'a> Borrowed<'a> {
         }
         // SAFETY: one type alone has this tag, and the block is alive for `'a`.
         unsafe {
-            // Or the compiler tests the address too, to tell `Some` from `None`.
+            // Without these two, the compiler tests the address too, to tell `Some` from `None`.
+            std::arch::asm!("", options(nomem, nostack, preserves_flags));
             std::hint::assert_unchecked(self.0.bits != 0);
             Some(&*self.0.pointer())
         }
@@ -290,6 +288,12 @@ impl Value {
     #[inline]
     pub(crate) fn is_unique(&self) -> bool {
         self.header().is_some_and(|header| header.refs.get() == 1)
+    }
+
+    /// Drops it with no call. If nothing else refers to what it points to, that leaks.
+    #[inline]
+    pub(crate) fn drop_shared(self) {
+        ManuallyDrop::new(self).header().map(Header::release);
     }
 
     /// Drops it unless that would free it, which takes a call. In that case it is given back.

@@ -19,6 +19,7 @@ pub(crate) trait Plain<'t>: AsRef<[AnyOperand<'t>]> + 't {}
 impl<'t, T: AsRef<[AnyOperand<'t>]> + 't> Plain<'t> for T {}
 
 /// Plain arguments, yet to be evaluated.
+#[derive(Clone, Copy)]
 pub(crate) struct Operands<'a, 't>(pub &'a [AnyOperand<'t>]);
 
 impl Supply for Operands<'_, '_> {

@@ -1,7 +1,7 @@
 //! Nodes with two operands, generic over the operator and over the kind of each operand.
 
 use super::core::{Link, Slot};
-use super::operand::{IntLiteral, Operand, borrow_both, number_of};
+use super::operand::{IntLiteral, Operand, borrow_both, borrow_number};
 use crate::heap::{Borrowed, FrozenHeap, Scalar, Tag, Value};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::arithmetic::on_numbers;
@@ -14,13 +14,13 @@ pub(crate) trait Operator: Copy + 'static {
     /// Whether its left operand is usually a number.
     const TAKES_NUMBERS: bool = true;
 
-    /// The result if the mode is prepared for it, else unset. Either operand may be unset.
+    /// The result if the mode is prepared for it. Either operand may be unset.
     fn fast<'a, const MODE: Mode>(
         self,
         left: Borrowed<'a>,
         right: Borrowed,
         heap: &'a FrozenHeap,
-    ) -> Borrowed<'a>;
+    ) -> Option<Borrowed<'a>>;
 
     /// `fast`, for two numbers.
     #[inline(always)]
@@ -70,8 +70,8 @@ impl<S: Symbol> Operator for S {
         left: Borrowed<'a>,
         right: Borrowed,
         heap: &'a FrozenHeap,
-    ) -> Borrowed<'a> {
-        operators::fast::<MODE>(self.op(), &left, &right, heap).into()
+    ) -> Option<Borrowed<'a>> {
+        operators::fast::<MODE>(self.op(), &left, &right, heap).lend()
     }
 
     #[inline(always)]
@@ -104,10 +104,10 @@ impl Operator for Sign {
         left: Borrowed<'a>,
         right: Borrowed,
         _: &'a FrozenHeap,
-    ) -> Borrowed<'a> {
+    ) -> Option<Borrowed<'a>> {
         match self.is_minus {
-            true => on_numbers::<MODE>(BinaryOp::Subtract, &left, &right).into(),
-            false => on_numbers::<MODE>(BinaryOp::Add, &left, &right).into(),
+            true => on_numbers::<MODE>(BinaryOp::Subtract, &left, &right).lend(),
+            false => on_numbers::<MODE>(BinaryOp::Add, &left, &right).lend(),
         }
     }
 
@@ -132,7 +132,7 @@ impl Operator for Subscript {
         target: Borrowed<'a>,
         index: Borrowed,
         heap: &'a FrozenHeap,
-    ) -> Borrowed<'a> {
+    ) -> Option<Borrowed<'a>> {
         indexing::fast::<MODE>(target, &index, heap)
     }
 
@@ -153,20 +153,20 @@ pub(crate) struct Offset<'t> {
 
 impl<'t> Operand<'t> for Offset<'t> {
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
         match self.slot.borrow_in(heap) {
             base if base.tag() == Tag::Int => {
-                on_numbers::<INTEGERS>(BinaryOp::Add, &base, &Scalar::int(self.amount)).into()
+                on_numbers::<INTEGERS>(BinaryOp::Add, &base, &Scalar::int(self.amount)).lend()
             }
-            base if MODE == ANY && self.general.is_none() => base,
-            _ => Borrowed::declined(),
+            base if MODE == ANY && self.general.is_none() => base.known(),
+            _ => None,
         }
     }
 
     #[inline(always)]
     fn get(&self, interp: &mut Interp) -> Flow {
-        match self.borrow::<ANY>(&interp.heap).known() {
-            Some(index) => Ok(index.to_value()),
+        match self.share::<ANY>(&interp.heap) {
+            Some(index) => Ok(index),
             None => self.get_slowly(interp),
         }
     }
@@ -226,7 +226,7 @@ impl<'t, Op: Operator, Left: Operand<'t>, Right: Operand<'t>> Binary<Op, Left, R
         interp: &mut Interp,
     ) -> Result<Scalar, Flow> {
         let right = match Right::CAN_BORROW {
-            true => match number_of::<MODE>(&self.right.borrow::<MODE>(&interp.heap)) {
+            true => match borrow_number::<MODE>(&self.right, &interp.heap) {
                 Some(right) => Ok(right),
                 None => return Err(self.after_left(Ok(left.to_value()), interp)),
             },
@@ -247,20 +247,20 @@ impl<'t, Op: Operator, Left: Operand<'t>, Right: Operand<'t>> Operand<'t>
     for Binary<Op, Left, Right>
 {
     const CAN_BORROW: bool = Left::CAN_BORROW && Right::CAN_BORROW;
-    const HAS_ARITHMETIC: bool = Op::TAKES_NUMBERS;
+    const HAS_SCALAR_MODE: bool = Self::ADAPTS;
     const ADAPTS: bool = Self::CAN_BORROW || Op::TAKES_NUMBERS;
     const IS_NESTED: bool = Left::IS_NESTED || Right::IS_NESTED;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
-        let (left, right) = borrow_both::<MODE, _, _>(&self.left, &self.right, heap);
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        let [left, right] = borrow_both::<MODE, _, _>(&self.left, &self.right, heap)?;
         self.op.fast::<MODE>(left, right, heap)
     }
 
     #[inline(always)]
     fn expect<const MODE: Mode>(&self, interp: &mut Interp) -> Result<Scalar, Flow> {
         let left = match Left::CAN_BORROW {
-            true => match number_of::<MODE>(&self.left.borrow::<MODE>(&interp.heap)) {
+            true => match borrow_number::<MODE>(&self.left, &interp.heap) {
                 Some(left) => left,
                 None => return Err(self.compute_slowly(interp)),
             },
@@ -279,22 +279,15 @@ impl<'t, Op: Operator, Left: Operand<'t>, Right: Operand<'t>> Operand<'t>
         }
         let left = self.left.get(interp)?;
         if Right::CAN_BORROW {
-            let right = self.right.borrow::<ANY>(&interp.heap);
-            return match self
-                .op
-                .fast::<ANY>(left.borrow(), right, &interp.heap)
-                .known()
+            if let Some(right) = self.right.borrow::<ANY>(&interp.heap)
+                && let Some(result) = self.op.fast::<ANY>(left.borrow(), right, &interp.heap)
             {
-                Some(result) => Ok(result.to_value()),
-                None => self.after_left(Ok(left), interp),
-            };
+                return Ok(result.to_value());
+            }
+            return self.after_left(Ok(left), interp);
         }
         let right = self.right.compute(interp)?;
-        match self
-            .op
-            .fast::<ANY>(left.borrow(), right.borrow(), &interp.heap)
-            .known()
-        {
+        match (self.op).fast::<ANY>(left.borrow(), right.borrow(), &interp.heap) {
             Some(result) => Ok(result.to_value()),
             None => self.op.general(left, right, interp, self.span),
         }

@@ -65,13 +65,16 @@ impl<'t, Callee: Operand<'t>, Args: Plain<'t>> FunctionCall<'t, Callee, Args> {
     ) -> Flow {
         let (operands, mut storage) = (Operands(self.arguments.as_ref()), Storage::new());
         let callee = self.callee.borrow::<INTEGERS>(&interp.heap);
-        match Call::<REENTERS>::prepare(&mut storage, &callee, operands.count(), Some(&self.guess))
+        let (count, guess) = (operands.count(), Some(&self.guess));
+        if let Some(callee) = callee
+            && let Some(call) = Call::<REENTERS>::prepare(&mut storage, &callee, count, guess)
         {
-            Some(call) => calls::finish(call, operands, interp, &self.site.span),
-            None => other(interp),
+            return calls::finish(call, operands, interp, &self.site.span);
         }
+        other(interp)
     }
 
+    #[cold]
     #[inline(never)]
     fn call_other(&self, interp: &mut Interp) -> Flow {
         let callee = self.callee.get(interp)?;
@@ -90,7 +93,7 @@ impl<'t, Callee: Operand<'t>, Args: Plain<'t>> FunctionCall<'t, Callee, Args> {
 
 impl<'t, Callee: Operand<'t>, Args: Plain<'t>> Adaptive<'t> for FunctionCall<'t, Callee, Args> {
     const ADAPTS: bool = true;
-    const HAS_ARITHMETIC: bool = false;
+    const HAS_SCALAR_MODE: bool = false;
 
     #[inline(always)]
     fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
@@ -140,7 +143,7 @@ pub(crate) struct Construct<'t, Args> {
 
 impl<'t, Args: Plain<'t>> Adaptive<'t> for Construct<'t, Args> {
     const ADAPTS: bool = true;
-    const HAS_ARITHMETIC: bool = false;
+    const HAS_SCALAR_MODE: bool = false;
 
     #[inline(always)]
     fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {

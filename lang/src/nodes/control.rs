@@ -2,9 +2,9 @@
 
 use super::core::{Adapting, Adaptive, Link, Node};
 use super::operand::{AnyOperand, Operand};
-use crate::heap::{Displaced, FrozenHeap, Tag, Value};
+use crate::heap::{Borrowed, Displaced, FrozenHeap, Tag, Value};
 use crate::runtime::{Flow, Interp};
-use crate::semantics::mode::{ANY, INTEGERS, Mode};
+use crate::semantics::mode::{ANY, Mode};
 use crate::semantics::operators;
 use crate::syntax::ast::LogicalOp;
 
@@ -24,7 +24,7 @@ pub(crate) trait Action<'t>: 't {
     const CAN_ATTEMPT: bool = false;
     /// As for a node.
     const ADAPTS: bool = Self::CAN_ATTEMPT;
-    const HAS_ARITHMETIC: bool = false;
+    const HAS_SCALAR_MODE: bool = false;
     /// Whether a failed attempt says that the mode is too narrow.
     const FAILURE_IS_MISS: bool = true;
 
@@ -83,7 +83,7 @@ fn free_and_go_on<'t>(next: Link<'t>, interp: &mut Interp, last: Value) -> Flow 
 
 impl<'t, A: Action<'t>> Adaptive<'t> for Then<'t, A> {
     const ADAPTS: bool = A::ADAPTS;
-    const HAS_ARITHMETIC: bool = A::HAS_ARITHMETIC;
+    const HAS_SCALAR_MODE: bool = A::HAS_SCALAR_MODE;
 
     #[inline(always)]
     fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
@@ -134,7 +134,8 @@ impl<'t> Action<'t> for Discard<'t> {
 
 /// The truth of the values that conditions usually have.
 #[inline]
-fn usual_truth(value: &Value) -> Option<bool> {
+fn usual_truth(value: Option<Borrowed>) -> Option<bool> {
+    let value = value?;
     if value.tag() == Tag::True {
         Some(true)
     } else if value.tag() == Tag::False || value.tag() == Tag::Null {
@@ -163,20 +164,22 @@ fn truth(value: Flow) -> Flow<bool> {
     }
 }
 
+#[cold]
 #[inline(never)]
-fn test_slowly<'t>(condition: &impl Operand<'t>, interp: &mut Interp) -> Flow<bool> {
+pub(crate) fn test_slowly<'t>(condition: &impl Operand<'t>, interp: &mut Interp) -> Flow<bool> {
     truth(condition.get_slowly(interp))
 }
 
+/// None if it takes [`test_slowly`].
 #[inline(always)]
-pub(crate) fn test<'t, C: Operand<'t>>(condition: &C, interp: &mut Interp) -> Flow<bool> {
+pub(crate) fn test<'t, const MODE: Mode, C: Operand<'t>>(
+    condition: &C,
+    interp: &mut Interp,
+) -> Option<Flow<bool>> {
     if !C::CAN_BORROW {
-        return truth(condition.compute(interp));
+        return Some(truth(condition.compute(interp)));
     }
-    match usual_truth(&condition.borrow::<INTEGERS>(&interp.heap)) {
-        Some(holds) => Ok(holds),
-        None => test_slowly(condition, interp),
-    }
+    usual_truth(condition.borrow::<MODE>(&interp.heap)).map(Ok)
 }
 
 /// An `if`, a guard, `? :`, one test of a `case`, or one side of `&&` or `||` in a condition.
@@ -216,12 +219,12 @@ impl<'t, Condition: Operand<'t>> Branch<'t, Condition> {
 
 impl<'t, Condition: Operand<'t>> Adaptive<'t> for Branch<'t, Condition> {
     const ADAPTS: bool = Condition::ADAPTS;
-    const HAS_ARITHMETIC: bool = Condition::HAS_ARITHMETIC;
+    const HAS_SCALAR_MODE: bool = Condition::HAS_SCALAR_MODE;
 
     #[inline(always)]
     fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
         let holds = if Condition::CAN_BORROW {
-            match usual_truth(&this.condition.borrow::<MODE>(&interp.heap)) {
+            match usual_truth(this.condition.borrow::<MODE>(&interp.heap)) {
                 Some(holds) => Ok(holds),
                 None if MODE == ANY => return this.decide_slowly(interp),
                 None => return this.miss(interp),

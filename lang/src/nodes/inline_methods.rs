@@ -23,14 +23,13 @@ impl<'t, Receiver: Operand<'t>> Operand<'t> for Size<'t, Receiver> {
     const ADAPTS: bool = Receiver::CAN_BORROW;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
-        let receiver = self.receiver.borrow::<MODE>(heap);
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        let receiver = self.receiver.borrow::<MODE>(heap)?;
         let size = match MODE {
             ANY => sequences::size(&receiver),
             _ => sequences::length(&receiver),
         };
-        size.map_or(Scalar::UNSET, |size| Scalar::int(size as i64))
-            .into()
+        Some(Scalar::int(size? as i64).into())
     }
 
     #[inline(always)]
@@ -59,7 +58,7 @@ impl<'t, Receiver: Operand<'t>, Item: Operand<'t>> Action<'t> for Push<'t, Recei
 
     #[inline(always)]
     fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
-        let (receiver, item) = borrow_both::<MODE, _, _>(&self.receiver, &self.item, heap);
+        let [receiver, item] = borrow_both::<MODE, _, _>(&self.receiver, &self.item, heap)?;
         let (list, item) = (receiver.list()?, item.known()?);
         let is_plain = !item.has_parts_to_copy() && skips_barrier(list, Receiver::IS_SLOT, &item);
         (is_plain && list.try_push(item)).then_some(Displaced::NOTHING)
@@ -117,7 +116,10 @@ impl<'t, Receiver: Operand<'t>, const FROM_FRONT: bool> Node<'t>
 {
     #[inline(always)]
     fn eval(&self, interp: &mut Interp) -> Flow {
-        let list = self.receiver.borrow::<INTEGERS>(&interp.heap).list();
+        let list = self
+            .receiver
+            .borrow::<INTEGERS>(&interp.heap)
+            .and_then(Borrowed::list);
         let taken = list.and_then(|list| list.try_take_end(FROM_FRONT));
         match taken.map(|item| interp.heap.claim(item)) {
             Some(item) if item.has_parts_to_copy() => self.copy(item, interp),
@@ -150,20 +152,9 @@ impl<'t, Receiver: Operand<'t>, Key: Operand<'t>, const GIVES_VALUE: bool>
     ) -> Borrowed<'a> {
         match position {
             _ if !GIVES_VALUE => Scalar::bool(position.is_some()).into(),
-            Some(position) => map.borrow_at(heap, position),
+            Some(position) => map.borrow_at(heap, position).unwrap_or(fallback),
             None => fallback,
         }
-    }
-
-    #[inline(always)]
-    fn search<'a>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
-        let fallback = match GIVES_VALUE {
-            true => self.fallback.as_slot()?.borrow_in(heap).known()?,
-            false => Borrowed::UNSET,
-        };
-        let (receiver, key) = borrow_both::<ANY, _, _>(&self.receiver, &self.key, heap);
-        let map = receiver.map()?;
-        Some(Self::result(map, map.search(heap, &key)?, fallback, heap))
     }
 }
 
@@ -173,8 +164,14 @@ impl<'t, Receiver: Operand<'t>, Key: Operand<'t>, const GIVES_VALUE: bool> Opera
     const CAN_BORROW: bool = Receiver::CAN_BORROW && Key::CAN_BORROW;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
-        self.search(heap).unwrap_or(Borrowed::UNSET)
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        let fallback = match GIVES_VALUE {
+            true => self.fallback.as_slot()?.borrow_in(heap).known()?,
+            false => Scalar::NULL.into(),
+        };
+        let [receiver, key] = borrow_both::<ANY, _, _>(&self.receiver, &self.key, heap)?;
+        let map = receiver.map()?;
+        Some(Self::result(map, map.search(heap, &key)?, fallback, heap))
     }
 
     #[inline(never)]

@@ -62,8 +62,8 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Source: Operand<'t>> Action<'t
 
     #[inline(always)]
     fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
-        let value = self.source.borrow::<MODE>(heap).known()?;
-        let (target, index) = borrow_both::<MODE, _, _>(&self.item.target, &self.item.index, heap);
+        let value = self.source.borrow_known::<MODE>(heap)?;
+        let [target, index] = borrow_both::<MODE, _, _>(&self.item.target, &self.item.index, heap)?;
         match Source::IS_NESTED {
             true => replace::<MODE>((&target, Target::IS_SLOT), &index, value, heap),
             // A plain value mostly goes into a hashmap under a new key, so a search would be in vain.
@@ -103,12 +103,12 @@ fn update_number<const MODE: Mode>(
 ) -> Option<Displaced> {
     if let Some(list) = target.as_list() {
         let position = index.as_int()? as usize;
-        let new = on_numbers::<MODE>(op.op(), &list.borrow_at(heap, position), right);
+        let new = on_numbers::<MODE>(op.op(), &*list.borrow_at(heap, position)?, right);
         return list.try_replace(position, new.known()?);
     }
     let map = target.as_map().filter(|_| MODE == ANY)?;
     let position = map.search(heap, &index)??;
-    let new = on_numbers::<MODE>(op.op(), &map.borrow_at(heap, position), right);
+    let new = on_numbers::<MODE>(op.op(), &*map.borrow_at(heap, position)?, right);
     map.try_replace(position, new.known()?)
 }
 
@@ -127,12 +127,12 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Op: Symbol, Source: Operand<'t
     for UpdateItem<Target, Index, Op, Source>
 {
     const CAN_ATTEMPT: bool = Target::CAN_BORROW && Index::CAN_BORROW && Source::CAN_BORROW;
-    const HAS_ARITHMETIC: bool = true;
+    const HAS_SCALAR_MODE: bool = true;
 
     #[inline(always)]
     fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
-        let right = self.source.borrow::<MODE>(heap);
-        let (target, index) = borrow_both::<MODE, _, _>(&self.item.target, &self.item.index, heap);
+        let right = self.source.borrow::<MODE>(heap)?;
+        let [target, index] = borrow_both::<MODE, _, _>(&self.item.target, &self.item.index, heap)?;
         update_number::<MODE>([target, index], self.op, &right, heap)
     }
 
@@ -144,10 +144,7 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Op: Symbol, Source: Operand<'t
             span,
         } = &self.item;
         let (target, index) = (target.get(interp)?, index.get(interp)?);
-        let old = match Subscript
-            .fast::<ANY>(target.borrow(), index.borrow(), &interp.heap)
-            .known()
-        {
+        let old = match Subscript.fast::<ANY>(target.borrow(), index.borrow(), &interp.heap) {
             Some(old) => old.to_value(),
             None => interp.check(indexing::read(&target, &index), *span)?,
         };

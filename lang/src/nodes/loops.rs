@@ -1,11 +1,11 @@
 //! The loops.
 
-use super::control::test;
-use super::core::{Link, Node, Slot};
+use super::control::{test, test_slowly};
+use super::core::{Adapting, Adaptive, Link, Node, Slot};
 use super::operand::{AnyOperand, Operand};
 use crate::heap::{Heap, Scalar, Tag, Value, ValueCell};
 use crate::runtime::{Cursor, Flow, Interp};
-use crate::semantics::mode::rarer_way;
+use crate::semantics::mode::{ANY, Mode, rarer_way};
 use crate::semantics::ranges::Numbers;
 use crate::source::Span;
 use crate::value::View;
@@ -53,15 +53,29 @@ pub(crate) struct While<'t, Condition> {
     pub rounds: Rounds<'t>,
 }
 
-impl<'t, Condition: Operand<'t>> Node<'t> for While<'t, Condition> {
+impl<'t, Condition: Operand<'t>> Adaptive<'t> for While<'t, Condition> {
+    const ADAPTS: bool = Condition::CAN_BORROW;
+    const HAS_SCALAR_MODE: bool = true;
+
+    /// A loop has no state of its own, so in a new mode it simply starts again.
     #[inline(always)]
-    fn eval(&self, interp: &mut Interp) -> Flow {
-        let outcome = self.rounds.repeat(
+    fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
+        let mut has_moved_on = false;
+        let outcome = this.rounds.repeat(
             interp,
             #[inline(always)]
-            |interp| test(&self.condition, interp),
+            |interp| match test::<MODE, _>(&this.condition, interp) {
+                Some(holds) => holds,
+                None => {
+                    has_moved_on = MODE != ANY && this.note_miss();
+                    Ok(!has_moved_on && test_slowly(&this.condition, interp)?)
+                }
+            },
         );
-        self.rounds.finish(outcome, interp)
+        if has_moved_on {
+            return this.rerun(interp);
+        }
+        this.rounds.finish(outcome, interp)
     }
 }
 

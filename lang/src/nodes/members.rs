@@ -27,36 +27,31 @@ pub(crate) struct MemberSite<'t> {
 }
 
 impl MemberSite<'_> {
-    /// The member if it is where it last was, else unset.
+    /// The member, if it is where it last was.
     #[inline(always)]
-    fn fast<'a>(&self, owner: Borrowed<'a>, heap: &'a FrozenHeap) -> Borrowed<'a> {
+    fn fast<'a>(&self, owner: Borrowed<'a>, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
         if let Some(object) = owner.object() {
-            let position = object.cached_position(&self.field);
-            return position.map_or_else(Borrowed::declined, |at| object.borrow_at(heap, at));
+            return object.borrow_at(heap, object.cached_position(&self.field)?);
         }
         rarer_way();
-        match owner.map() {
-            Some(map) => map.borrow_if(heap, self.entry.get(), &self.name),
-            None => Borrowed::declined(),
-        }
+        owner.map()?.borrow_if(heap, self.entry.get(), &self.name)
     }
 
-    /// The member, whose place it remembers; unset for a package or an owner that has no members.
+    /// The member, whose place it remembers. None for a package or an owner that has no members.
     #[inline(never)]
-    fn slow<'a>(&self, owner: Borrowed<'a>, heap: &'a FrozenHeap) -> Borrowed<'a> {
+    fn slow<'a>(&self, owner: Borrowed<'a>, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
         if self.is_subscript && owner.map().is_none() {
-            return Borrowed::UNSET;
+            return None;
         }
+        let absent = Some(Scalar::NULL.into());
         if let Some(object) = owner.object() {
             let position = object.position(&self.name, &self.field);
-            return position.map_or(Scalar::NULL.into(), |at| object.borrow_at(heap, at));
+            return position.map_or(absent, |at| object.borrow_at(heap, at));
         }
-        let Some(map) = keyed(owner) else {
-            return Borrowed::UNSET;
-        };
-        if map.borrow_if(heap, self.entry.get(), &self.name).is_unset() {
+        let map = keyed(owner)?;
+        if map.borrow_if(heap, self.entry.get(), &self.name).is_none() {
             let Ok(Some(position)) = map.position(&self.name) else {
-                return Scalar::NULL.into();
+                return absent;
             };
             self.entry.set(position);
         }
@@ -65,7 +60,7 @@ impl MemberSite<'_> {
 
     #[inline(always)]
     pub fn get(&self, owner: &Value, interp: &mut Interp) -> Flow {
-        match self.fast(owner.borrow(), &interp.heap).known() {
+        match self.fast(owner.borrow(), &interp.heap) {
             Some(found) => Ok(found.to_value()),
             None => self.read(owner.clone(), interp),
         }
@@ -73,7 +68,7 @@ impl MemberSite<'_> {
 
     #[inline(never)]
     fn read(&self, owner: Value, interp: &mut Interp) -> Flow {
-        if let Some(found) = self.slow(owner.borrow(), &interp.heap).known() {
+        if let Some(found) = self.slow(owner.borrow(), &interp.heap) {
             return Ok(found.to_value());
         }
         let found = match self.is_subscript {
@@ -103,10 +98,10 @@ impl MemberSite<'_> {
         }
         rarer_way();
         let map = owner.map()?;
-        if MODE == ANY && self.fast(owner, heap).is_unset() {
+        if MODE == ANY && self.fast(owner, heap).is_none() {
             self.slow(owner, heap);
         }
-        map.borrow_if(heap, self.entry.get(), &self.name).known()?;
+        map.borrow_if(heap, self.entry.get(), &self.name)?;
         skips_barrier(map, true, value.as_value())
             .then(|| map.try_replace(self.entry.get(), value))?
     }
@@ -147,10 +142,10 @@ impl<'t, Owner: Operand<'t>> Operand<'t> for Member<'t, Owner> {
     const ADAPTS: bool = Owner::CAN_BORROW;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
-        let owner = self.owner.borrow::<MODE>(heap);
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        let owner = self.owner.borrow::<MODE>(heap)?;
         match self.site.fast(owner, heap) {
-            missing if MODE == ANY && missing.is_unset() => self.site.slow(owner, heap),
+            None if MODE == ANY => self.site.slow(owner, heap),
             found => found,
         }
     }
@@ -186,10 +181,10 @@ impl<'t> Place<'t> for Member<'t, Slot<'t>> {
         let owner = self.owner.borrow_in(heap);
         if let Some(object) = owner.object().filter(|_| MODE != ANY) {
             let position = object.cached_position(&self.site.field)?;
-            return object.try_replace(position, new(object.borrow_at(heap, position)).known()?);
+            return object.try_replace(position, new(object.borrow_at(heap, position)?).known()?);
         }
         rarer_way();
-        self.replace::<MODE>(heap, new(self.borrow::<MODE>(heap)).known()?)
+        self.replace::<MODE>(heap, new(self.borrow::<MODE>(heap)?).known()?)
     }
 
     #[inline(never)]

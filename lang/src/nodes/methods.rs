@@ -5,13 +5,13 @@ use std::cell::{Cell, RefCell};
 use super::arguments::{ArgumentList, Operands, Plain};
 use super::calls::{Announced, CallSite};
 use super::core::{Adapting, Adaptive, Call, Guess, Storage};
-use super::operand::AnyOperand;
+use super::operand::Operand;
 use crate::error::Result;
 use crate::heap::Tag;
 use crate::runtime::calls::{self, Supply, WithReceiver};
 use crate::runtime::methods::Target;
 use crate::runtime::{Flow, Interp};
-use crate::semantics::mode::{ANY, Mode};
+use crate::semantics::mode::{INTEGERS, Mode, SCALARS};
 use crate::source::Span;
 use crate::syntax::ast::Name;
 use crate::value::{Native, Object, Selector, Value};
@@ -73,44 +73,70 @@ impl<'t> MethodSite<'t> {
         Ok(target)
     }
 
-    /// It calls `missed` if the receiver has a method in Kiwi that cannot be called directly.
+    /// The call of an object's method in Kiwi, if it can be made directly.
     #[inline(always)]
-    fn call<const REENTERS: bool>(
+    fn prepare<'s, const REENTERS: bool>(
+        &self,
+        storage: &'s mut Storage,
+        receiver: &Value,
+        count: usize,
+    ) -> Option<Call<'s, REENTERS>> {
+        let method = receiver.as_object()?.class().method(self.selector)?;
+        Call::prepare(storage, method, 1 + count, Some(&self.guess))
+    }
+
+    /// The receiver's method if that is a native and is known, and whether it is a built-in one.
+    #[inline(always)]
+    fn native(&self, receiver: &Value) -> Option<(&'static Native, bool)> {
+        let own = receiver
+            .as_object()
+            .and_then(|it| it.class().method(self.selector));
+        match (own, self.native.get()) {
+            (Some(method), _) => Some((method.as_native()?, false)),
+            (_, Some((tag, native, is_built_in))) if tag == type_tag(receiver) => {
+                Some((native, is_built_in))
+            }
+            _ => None,
+        }
+    }
+
+    /// Calls a method in Kiwi, or else `other`.
+    #[inline(always)]
+    fn call_kiwi<const REENTERS: bool>(
         &self,
         receiver: Value,
         operands: Operands<'_, 't>,
         interp: &mut Interp,
-        missed: impl FnOnce(),
+        other: impl FnOnce(Value, &mut Interp) -> Flow,
     ) -> Flow {
         let (mut storage, span) = (Storage::new(), &self.place.span);
-        let own = receiver
-            .as_object()
-            .and_then(|it| it.class().method(self.selector));
-        let native = match (own, self.native.get()) {
-            (Some(method), _) => {
-                if let Some(call) = Call::<REENTERS>::prepare(
-                    &mut storage,
-                    method,
-                    1 + operands.count(),
-                    Some(&self.guess),
-                ) {
-                    return calls::finish(call, WithReceiver(receiver, operands), interp, span);
-                }
-                if method.as_native().is_none() {
-                    missed();
-                }
-                method.as_native().map(|native| (native, false))
-            }
-            (_, Some((tag, native, is_built_in))) if tag == type_tag(&receiver) => {
-                Some((native, is_built_in))
-            }
-            _ => None,
+        match self.prepare::<REENTERS>(&mut storage, &receiver, operands.count()) {
+            Some(call) => calls::finish(call, WithReceiver(receiver, operands), interp, span),
+            None => other(receiver, interp),
+        }
+    }
+
+    /// Calls a native, or else `other`.
+    #[inline(always)]
+    fn call_native(
+        &self,
+        receiver: Value,
+        operands: Operands<'_, 't>,
+        interp: &mut Interp,
+        other: impl FnOnce(Value, &mut Interp) -> Flow,
+    ) -> Flow {
+        let Some((native, is_built_in)) = self.native(&receiver) else {
+            return other(receiver, interp);
         };
-        let Some((native, is_built_in)) = native else {
-            return self.call_other(receiver, operands, interp);
-        };
-        let arguments = WithReceiver(receiver, operands);
-        calls::invoke_native(native, is_built_in, arguments, &mut storage, interp, span)
+        let (arguments, span) = (WithReceiver(receiver, operands), &self.place.span);
+        calls::invoke_native(
+            native,
+            is_built_in,
+            arguments,
+            &mut Storage::new(),
+            interp,
+            span,
+        )
     }
 
     /// All but an object's built methods and the natives that the site remembers.
@@ -154,7 +180,7 @@ impl<'t> MethodSite<'t> {
         }
     }
 
-    /// `call`, for the rare receivers of a node that is made for others.
+    /// For the rare receivers of a node that is made for others.
     #[inline(never)]
     pub fn call_out_of_line(
         &self,
@@ -162,7 +188,11 @@ impl<'t> MethodSite<'t> {
         operands: Operands<'_, 't>,
         interp: &mut Interp,
     ) -> Flow {
-        self.call::<true>(receiver, operands, interp, || ())
+        self.call_native(receiver, operands, interp, |receiver, interp| {
+            self.call_kiwi::<true>(receiver, operands, interp, |receiver, interp| {
+                self.call_other(receiver, operands, interp)
+            })
+        })
     }
 
     /// For any arguments.
@@ -190,25 +220,35 @@ impl<'t> MethodSite<'t> {
     }
 }
 
-pub(crate) struct MethodCall<'t, Args> {
-    pub receiver: AnyOperand<'t>,
+/// Its modes are for a method that is not running, for a native, and for recursion.
+pub(crate) struct MethodCall<'t, Receiver, Args> {
+    pub receiver: Receiver,
     pub arguments: Args,
     pub site: &'t MethodSite<'t>,
 }
 
-impl<'t, Args: Plain<'t>> Adaptive<'t> for MethodCall<'t, Args> {
+impl<'t, Receiver: Operand<'t>, Args: Plain<'t>> MethodCall<'t, Receiver, Args> {
+    #[cold]
+    #[inline(never)]
+    fn missed(this: &Adapting<'t, Self>, interp: &mut Interp, receiver: Value) -> Flow {
+        this.note_miss();
+        (this.site).call_out_of_line(receiver, Operands(this.arguments.as_ref()), interp)
+    }
+}
+
+impl<'t, Receiver: Operand<'t>, Args: Plain<'t>> Adaptive<'t> for MethodCall<'t, Receiver, Args> {
     const ADAPTS: bool = true;
-    const HAS_ARITHMETIC: bool = false;
+    const HAS_SCALAR_MODE: bool = true;
 
     #[inline(always)]
     fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
-        let (receiver, operands) = (
-            this.receiver.get(interp)?,
-            Operands(this.arguments.as_ref()),
-        );
+        let (site, operands) = (this.site, Operands(this.arguments.as_ref()));
+        let receiver = this.receiver.get(interp)?;
+        let missed = |receiver, interp: &mut Interp| Self::missed(this, interp, receiver);
         match MODE {
-            ANY => this.site.call::<true>(receiver, operands, interp, || ()),
-            _ => (this.site).call::<false>(receiver, operands, interp, || this.note_miss()),
+            INTEGERS => site.call_kiwi::<false>(receiver, operands, interp, missed),
+            SCALARS => site.call_native(receiver, operands, interp, missed),
+            _ => site.call_kiwi::<true>(receiver, operands, interp, missed),
         }
     }
 }

@@ -18,8 +18,8 @@ impl<'t, O: Operand<'t>> Operand<'t> for Negation<O> {
     const CAN_BORROW: bool = O::CAN_BORROW;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
-        negated(&self.operand.borrow::<MODE>(heap)).into()
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        negated(&*self.operand.borrow::<MODE>(heap)?).lend()
     }
 
     #[inline(always)]

@@ -13,17 +13,39 @@ pub(crate) trait Operand<'t>: Sized + 't {
     /// Whether it is a plain variable. If that has the only reference to a container, no cycle can
     /// run through the container.
     const IS_SLOT: bool = false;
-    /// Whether it has an operator on numbers.
-    const HAS_ARITHMETIC: bool = false;
+    /// Whether the mode for scalars does more for it than that for integers.
+    const HAS_SCALAR_MODE: bool = false;
     /// Whether a narrow mode has a quicker way to it, by `borrow` or else by `expect`.
     const ADAPTS: bool = false;
     /// Whether borrowing it takes a call. Such an operand is borrowed before its neighbours, which
     /// then need not be kept across that call.
     const IS_NESTED: bool = false;
 
-    /// The value, or unset if the mode cannot get it. It has no effect, so a node may give up and
-    /// start again the general way.
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a>;
+    /// The value, unless the mode cannot get it. It has no effect, so a node may give up and start
+    /// again the general way. That of a slot may be unset, which any test of its type will show.
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>>;
+
+    /// `borrow`, for a value that is passed on untested.
+    #[inline(always)]
+    fn borrow_known<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        let value = self.borrow::<MODE>(heap)?;
+        if Self::IS_SLOT {
+            value.known()
+        } else {
+            Some(value)
+        }
+    }
+
+    /// `borrow`, for a value that is kept.
+    #[inline(always)]
+    fn share<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Value> {
+        let value = self.borrow::<MODE>(heap)?;
+        if Self::IS_SLOT {
+            value.to_known_value()
+        } else {
+            Some(value.to_value())
+        }
+    }
 
     /// The general way.
     fn compute(&self, interp: &mut Interp) -> Flow;
@@ -31,7 +53,7 @@ pub(crate) trait Operand<'t>: Sized + 't {
     #[inline(always)]
     fn get(&self, interp: &mut Interp) -> Flow {
         if Self::CAN_BORROW
-            && let Some(value) = self.borrow::<INTEGERS>(&interp.heap).to_known_value()
+            && let Some(value) = self.share::<INTEGERS>(&interp.heap)
         {
             return Ok(value);
         }
@@ -52,6 +74,7 @@ pub(crate) trait Operand<'t>: Sized + 't {
     #[inline(always)]
     fn get_slowly(&self, interp: &mut Interp) -> Flow {
         if Self::CAN_BORROW {
+            std::hint::cold_path();
             return borrow_or_compute(self, interp);
         }
         self.compute(interp)
@@ -64,21 +87,26 @@ pub(crate) fn borrow_both<'a, 't, const MODE: Mode, Left: Operand<'t>, Right: Op
     left: &'a Left,
     right: &'a Right,
     heap: &'a FrozenHeap,
-) -> (Borrowed<'a>, Borrowed<'a>) {
+) -> Option<[Borrowed<'a>; 2]> {
     if Right::IS_NESTED {
-        let right = right.borrow::<MODE>(heap);
-        return (left.borrow::<MODE>(heap), right);
+        let right = right.borrow::<MODE>(heap)?;
+        return Some([left.borrow::<MODE>(heap)?, right]);
     }
-    match left.borrow::<MODE>(heap) {
-        // A failed operator then leaves at once, with no flag to carry along.
-        left if Left::HAS_ARITHMETIC && left.is_unset() => (left, left),
-        left => (left, right.borrow::<MODE>(heap)),
-    }
+    Some([left.borrow::<MODE>(heap)?, right.borrow::<MODE>(heap)?])
+}
+
+/// The operand's value, if it can be borrowed and is a number that the mode is prepared for.
+#[inline(always)]
+pub(crate) fn borrow_number<'t, const MODE: Mode>(
+    operand: &impl Operand<'t>,
+    heap: &FrozenHeap,
+) -> Option<Scalar> {
+    number_of::<MODE>(&*operand.borrow::<MODE>(heap)?)
 }
 
 /// The value, if it is a number that the mode is prepared for.
 #[inline(always)]
-pub(crate) fn number_of<const MODE: Mode>(value: &Value) -> Option<Scalar> {
+fn number_of<const MODE: Mode>(value: &Value) -> Option<Scalar> {
     match MODE {
         INTEGERS => value.as_int().map(Scalar::int),
         _ => value.number(),
@@ -88,7 +116,7 @@ pub(crate) fn number_of<const MODE: Mode>(value: &Value) -> Option<Scalar> {
 /// Out of line, so that a node whose fast path makes no call needs no stack frame.
 #[inline(never)]
 fn borrow_or_compute<'t>(operand: &impl Operand<'t>, interp: &mut Interp) -> Flow {
-    match operand.borrow::<ANY>(&interp.heap).known() {
+    match operand.borrow_known::<ANY>(&interp.heap) {
         Some(value) => Ok(value.to_value()),
         None => operand.compute(interp),
     }
@@ -99,12 +127,12 @@ pub(crate) struct Evaluate<O>(pub O);
 
 impl<'t, O: Operand<'t>> Adaptive<'t> for Evaluate<O> {
     const ADAPTS: bool = O::ADAPTS;
-    const HAS_ARITHMETIC: bool = O::HAS_ARITHMETIC;
+    const HAS_SCALAR_MODE: bool = O::HAS_SCALAR_MODE;
 
     #[inline(always)]
     fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
         if O::CAN_BORROW {
-            return match this.0.borrow::<MODE>(&interp.heap).to_known_value() {
+            return match this.0.share::<MODE>(&interp.heap) {
                 Some(value) => Ok(value),
                 None if MODE == ANY => this.0.compute(interp),
                 None => this.miss(interp),
@@ -121,11 +149,11 @@ impl<'t, O: Operand<'t>> Adaptive<'t> for Evaluate<O> {
 }
 
 impl<'t, O: Operand<'t>> Pure<'t> for Evaluate<O> {
-    const HAS_ARITHMETIC: bool = O::HAS_ARITHMETIC;
+    const HAS_SCALAR_MODE: bool = O::HAS_SCALAR_MODE;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
-        self.0.borrow::<MODE>(heap)
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        self.0.borrow_known::<MODE>(heap)
     }
 
     #[inline(always)]
@@ -145,8 +173,8 @@ impl<'t> Operand<'t> for Link<'t> {
     const CAN_BORROW: bool = false;
 
     #[inline]
-    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a FrozenHeap) -> Borrowed<'a> {
-        Borrowed::UNSET
+    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        None
     }
 
     #[inline]
@@ -159,7 +187,7 @@ impl<'t> Operand<'t> for Nested<'t> {
     const IS_NESTED: bool = true;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
         self.borrow_in(heap)
     }
 
@@ -171,7 +199,7 @@ impl<'t> Operand<'t> for Nested<'t> {
     /// It has tried its widest mode already.
     #[inline(always)]
     fn get(&self, interp: &mut Interp) -> Flow {
-        let found = self.borrow_in(&interp.heap).to_known_value();
+        let found = self.share::<ANY>(&interp.heap);
         found.map_or_else(|| self.eval_generally(interp), Ok)
     }
 }
@@ -181,8 +209,8 @@ pub(crate) struct IntLiteral(pub i64);
 
 impl<'t> Operand<'t> for IntLiteral {
     #[inline]
-    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a FrozenHeap) -> Borrowed<'a> {
-        Scalar::int(self.0).into()
+    fn borrow<'a, const MODE: Mode>(&'a self, _: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        Some(Scalar::int(self.0).into())
     }
 
     fn compute(&self, _: &mut Interp) -> Flow {
@@ -194,8 +222,8 @@ impl<'t> Operand<'t> for Slot<'t> {
     const IS_SLOT: bool = true;
 
     #[inline]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
-        self.borrow_in(heap)
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        Some(self.borrow_in(heap))
     }
 
     #[inline(never)]
@@ -226,15 +254,14 @@ impl<'t> Shared<'t> {
 
 impl<'t> Operand<'t> for Shared<'t> {
     #[inline]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
-        let home = self.home(heap);
-        home.map_or(Borrowed::UNSET, |cell| cell.borrow_in(heap))
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        self.home(heap)?.borrow_in(heap).known()
     }
 
     #[inline(never)]
     fn compute(&self, interp: &mut Interp) -> Flow {
-        let value = self.borrow::<INTEGERS>(&interp.heap).to_value();
-        or_fallback(value, &self.0, interp)
+        let value = self.share::<INTEGERS>(&interp.heap);
+        or_fallback(value.unwrap_or(Scalar::UNSET.to_value()), &self.0, interp)
     }
 }
 
@@ -260,8 +287,8 @@ impl<'t> AnyOperand<'t> {
     pub fn get(&self, interp: &mut Interp) -> Flow {
         match self {
             AnyOperand::Slot(slot) => slot.get(interp),
-            AnyOperand::Offset(offset) => match offset.borrow::<INTEGERS>(&interp.heap).as_int() {
-                Some(sum) => Ok(sum.into()),
+            AnyOperand::Offset(offset) => match offset.share::<INTEGERS>(&interp.heap) {
+                Some(sum) => Ok(sum),
                 None => offset.get_slowly(interp),
             },
             AnyOperand::Node(node) => node.eval(interp),

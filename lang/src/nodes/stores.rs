@@ -3,7 +3,7 @@
 use super::binary::{Operator, Symbol};
 use super::control::Action;
 use super::core::Slot;
-use super::operand::{Operand, Shared, number_of};
+use super::operand::{Operand, Shared, borrow_number};
 use crate::heap::{Borrowed, Displaced, FrozenHeap, Scalar, Storable, Str, Tag, Value};
 use crate::runtime::{Flow, Global, Interp};
 use crate::semantics::arithmetic::on_numbers;
@@ -28,7 +28,7 @@ pub(crate) trait Place<'t>: Operand<'t> {
         heap: &FrozenHeap,
         new: impl FnOnce(Borrowed) -> Scalar,
     ) -> Option<Displaced> {
-        self.replace::<MODE>(heap, new(self.borrow::<MODE>(heap)).known()?)
+        self.replace::<MODE>(heap, new(self.borrow::<MODE>(heap)?).known()?)
     }
 
     /// The general way.
@@ -93,8 +93,8 @@ pub(crate) struct Guarded<'t> {
 
 impl<'t> Operand<'t> for Guarded<'t> {
     #[inline]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a> {
-        self.slot.borrow_in(heap)
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        self.slot.borrow_in(heap).known()
     }
 
     fn compute(&self, interp: &mut Interp) -> Flow {
@@ -148,7 +148,7 @@ pub(crate) struct Assign<P, Source> {
 impl<'t, P: Place<'t>, Source: Operand<'t>> Action<'t> for Assign<P, Source> {
     const CAN_ATTEMPT: bool = Source::CAN_BORROW;
     const ADAPTS: bool = Source::ADAPTS || (Source::CAN_BORROW && P::ADAPTS);
-    const HAS_ARITHMETIC: bool = Source::HAS_ARITHMETIC;
+    const HAS_SCALAR_MODE: bool = Source::HAS_SCALAR_MODE;
 
     #[inline(always)]
     fn expecting<const MODE: Mode>(&self, interp: &mut Interp) -> Result<Displaced, Flow<()>> {
@@ -160,7 +160,7 @@ impl<'t, P: Place<'t>, Source: Operand<'t>> Action<'t> for Assign<P, Source> {
 
     #[inline(always)]
     fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
-        let value = self.source.borrow::<MODE>(heap).known()?;
+        let value = self.source.borrow_known::<MODE>(heap)?;
         self.place.replace::<MODE>(heap, value)
     }
 
@@ -226,7 +226,7 @@ fn append_in_place<'t>(
     more: &Value,
     heap: &FrozenHeap,
 ) -> Option<Displaced> {
-    let old = place.borrow::<ANY>(heap);
+    let old = place.borrow::<ANY>(heap)?;
     if let Some(new) = old.join_short(more) {
         return place.replace::<ANY>(heap, new);
     }
@@ -243,7 +243,12 @@ fn update_place<'t>(
     interp: &mut Interp,
     span: Span,
 ) -> Flow<()> {
-    if op.op() == BinaryOp::Add && old.is_string() && place.borrow::<ANY>(&interp.heap).is(&old) {
+    if op.op() == BinaryOp::Add
+        && old.is_string()
+        && place
+            .borrow::<ANY>(&interp.heap)
+            .is_some_and(|it| it.is(&old))
+    {
         drop(old);
         if let Some(old) = append_in_place(place, &right, &interp.heap) {
             interp.heap.claim(old);
@@ -258,11 +263,11 @@ fn update_place<'t>(
 impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Action<'t> for Update<P, Op, Source> {
     const CAN_ATTEMPT: bool = Source::CAN_BORROW;
     const ADAPTS: bool = true;
-    const HAS_ARITHMETIC: bool = true;
+    const HAS_SCALAR_MODE: bool = true;
 
     #[inline(always)]
     fn attempt<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Displaced> {
-        let right = self.source.borrow::<MODE>(heap);
+        let right = self.source.borrow::<MODE>(heap)?;
         let changed = self.place.change::<MODE>(
             heap,
             #[inline(always)]
@@ -278,7 +283,7 @@ impl<'t, P: Place<'t>, Op: Symbol, Source: Operand<'t>> Action<'t> for Update<P,
 
     #[inline(always)]
     fn expecting<const MODE: Mode>(&self, interp: &mut Interp) -> Result<Displaced, Flow<()>> {
-        let Some(old) = number_of::<MODE>(&self.place.borrow::<MODE>(&interp.heap)) else {
+        let Some(old) = borrow_number::<MODE>(&self.place, &interp.heap) else {
             return Err(self.perform_slowly(interp));
         };
         let result = |right: Scalar| {

@@ -102,7 +102,7 @@ fn next_entry(
     let Some((key, position)) = walk.next(map) else {
         return Ok(None);
     };
-    let value = match map.borrow_if(&interp.heap, position, &key).known() {
+    let value = match map.borrow_if(&interp.heap, position, &key) {
         _ if !wants_value => Value::NULL,
         Some(value) => value.to_value(),
         None => interp.check(map.get(&key), *span)?.into(),

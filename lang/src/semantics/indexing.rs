@@ -1,37 +1,31 @@
 //! What indexes and slices mean.
 
-use super::mode::{ANY, Mode, rarer_way};
+use super::mode::{ANY, INTEGERS, Mode, rarer_way};
 use super::sequences::size;
 use crate::error::{Error, Kind, Result};
 use crate::heap::{Borrowed, FrozenHeap, Heap, Scalar};
 use crate::value::{Bytes, List, Value, View};
 
-/// What `read` gives, if the mode is prepared for it; else unset. Either operand may be unset.
+/// What `read` gives, if the mode is prepared for it. Either operand may be unset.
 #[inline(always)]
 pub(crate) fn fast<'a, const MODE: Mode>(
     target: Borrowed<'a>,
     index: &Value,
     heap: &'a FrozenHeap,
-) -> Borrowed<'a> {
+) -> Option<Borrowed<'a>> {
     if let Some(list) = target.list() {
-        return index
-            .as_int()
-            .map_or_else(Borrowed::declined, |at| list.borrow_at(heap, at as usize));
+        return list.borrow_at(heap, index.as_int()? as usize);
     }
-    if MODE != ANY {
-        rarer_way();
+    if MODE == INTEGERS {
+        return None;
     }
     let Some(map) = target.map().filter(|_| MODE == ANY) else {
-        std::hint::cold_path();
-        return index
-            .as_int()
-            .map_or(Scalar::UNSET, |at| target.ascii_at(at as usize))
-            .into();
+        rarer_way();
+        return target.ascii_at(index.as_int()? as usize).lend();
     };
-    match map.search(heap, index) {
-        Some(Some(position)) => map.borrow_at(heap, position),
-        Some(None) => Scalar::NULL.into(),
-        None => Borrowed::declined(),
+    match map.search(heap, index)? {
+        Some(position) => map.borrow_at(heap, position),
+        None => Some(Scalar::NULL.into()),
     }
 }
 

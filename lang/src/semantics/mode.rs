@@ -2,9 +2,9 @@
 
 pub(crate) type Mode = u8;
 
-/// Integers, items of lists and of ASCII strings, and members where they last were. It makes no call.
+/// Integers, items of lists, and members where they last were. It makes no call.
 pub(crate) const INTEGERS: Mode = 0;
-/// The same, with floats and the order of short strings.
+/// The same, with floats, the characters of ASCII strings and the order of short strings.
 pub(crate) const SCALARS: Mode = 1;
 /// All that needs no allocation and no Kiwi code, a search in a hashmap included.
 pub(crate) const ANY: Mode = 2;

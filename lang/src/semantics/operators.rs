@@ -19,8 +19,11 @@ pub(crate) fn fast<const MODE: Mode>(
     heap: &FrozenHeap,
 ) -> Scalar {
     let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
-    if MODE == INTEGERS && is_equality {
-        return comparison::by_words(op, left, right);
+    if is_equality {
+        let result = comparison::by_words(op, left, right);
+        if MODE == INTEGERS || !result.is_unset() {
+            return result;
+        }
     }
     if MODE == ANY && op == BinaryOp::In {
         return sequences::has_key(right, left, heap);
@@ -30,7 +33,10 @@ pub(crate) fn fast<const MODE: Mode>(
         return result;
     }
     if op.is_comparison() {
-        let result = comparison::by_words(op, left, right);
+        let result = match is_equality {
+            true => Scalar::UNSET,
+            false => comparison::by_words(op, left, right),
+        };
         return match MODE == ANY && result.is_unset() {
             true => comparison::of_strings(op, left.borrow(), right.borrow()),
             false => result,

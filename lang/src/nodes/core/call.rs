@@ -113,6 +113,7 @@ impl<'s, const REENTERS: bool> Call<'s, REENTERS> {
             ..
         } = *code.layout();
         if captures > 0 {
+            std::hint::cold_path();
             // SAFETY: a direct frame fits the storage, and these slots hold nothing that needs a drop.
             closure.copy_into(unsafe {
                 slice::from_raw_parts_mut(arguments.first.add(first_capture).cast(), captures)
@@ -147,8 +148,8 @@ impl<'s, const REENTERS: bool> Call<'s, REENTERS> {
         }
         // SAFETY: with `&mut Interp`, nothing has a slot borrowed. Each value of this call is released
         // once, and so is the code. What was set aside has a value for each slot, and goes back there.
-        let (code, outcome) = unsafe {
-            let code = ptr::read(&*call.code);
+        unsafe {
+            let code = ManuallyDrop::new(ptr::read(&*call.code));
             let (frame, aside) = (code.frame().first(), REENTERS.then_some(first));
             if REENTERS {
                 (0..len).for_each(|index| move_in(first.add(index), frame.add(index)));
@@ -157,14 +158,59 @@ impl<'s, const REENTERS: bool> Call<'s, REENTERS> {
                 }
             }
             let outcome = code.entry.get().eval(interp);
-            let receiver = GIVES_RECEIVER.then(|| frame.replace(former_value(aside, 0)));
+            let start = usize::from(GIVES_RECEIVER);
             // Apart, because the first loop's length is usually known when Rust compiles.
-            put_back(frame, aside, GIVES_RECEIVER.into()..len);
-            put_back(frame, aside, len..code.frame().size());
-            (code, outcome.map(|result| receiver.unwrap_or(result)))
-        };
-        outcome.map_err(|unwind| interp.leave(unwind, &code.layout().origin, *span))
+            let left = put_back_shared(frame, aside, start..len)
+                .or_else(|| put_back_shared(frame, aside, len..code.frame().size()));
+            let code = ManuallyDrop::into_inner(code);
+            match outcome {
+                Ok(result) if left.is_none() && Rc::strong_count(&code) > 1 => {
+                    Ok(result_of::<GIVES_RECEIVER>(result, frame, aside))
+                }
+                outcome => end_slowly::<GIVES_RECEIVER>(outcome, code, aside, left, interp, span),
+            }
+        }
     }
+}
+
+/// # Safety
+/// As for [`put_back`], of the first slot.
+#[inline(always)]
+unsafe fn result_of<const GIVES_RECEIVER: bool>(
+    returned: Value,
+    frame: *mut Value,
+    aside: Option<*mut Value>,
+) -> Value {
+    match GIVES_RECEIVER {
+        // SAFETY: by the caller's word.
+        true => unsafe { frame.replace(former_value(aside, 0)) },
+        false => returned,
+    }
+}
+
+/// Ends a call that has failed or has something to free, from the first slot that is `left`. Any
+/// other call then keeps no result across a call of its own, and needs half the registers.
+///
+/// # Safety
+/// As for [`put_back`], of those slots and with `GIVES_RECEIVER` of the first.
+#[cold]
+#[inline(never)]
+unsafe fn end_slowly<const GIVES_RECEIVER: bool>(
+    outcome: Flow,
+    code: Rc<Code>,
+    aside: Option<*mut Value>,
+    left: Option<usize>,
+    interp: &mut Interp,
+    span: &Span,
+) -> Flow {
+    let (frame, size) = (code.frame().first(), code.frame().size());
+    // SAFETY: by the caller's word.
+    let result = unsafe {
+        put_back(frame, aside, left.unwrap_or(size)..size);
+        result_of::<GIVES_RECEIVER>(Value::NULL, frame, aside)
+    };
+    let outcome = outcome.map(|returned| if GIVES_RECEIVER { result } else { returned });
+    outcome.map_err(|unwind| interp.leave(unwind, &code.layout().origin, *span))
 }
 
 impl<const REENTERS: bool> Drop for Call<'_, REENTERS> {
@@ -249,6 +295,30 @@ unsafe fn put_back(first: *mut Value, aside: Option<*mut Value>, slots: Range<us
             first.add(index).write(former_value(aside, index));
         }
     }
+}
+
+/// [`put_back`] as far as the first value that would have to be freed, whose slot it gives.
+///
+/// # Safety
+/// As for [`put_back`].
+#[inline(always)]
+unsafe fn put_back_shared(
+    first: *mut Value,
+    aside: Option<*mut Value>,
+    slots: Range<usize>,
+) -> Option<usize> {
+    for index in slots {
+        // SAFETY: by the caller's word. A last reference stays in its slot.
+        unsafe {
+            let value = ManuallyDrop::new(first.add(index).read());
+            if value.is_unique() {
+                return Some(index);
+            }
+            ManuallyDrop::into_inner(value).drop_shared();
+            first.add(index).write(former_value(aside, index));
+        }
+    }
+    None
 }
 
 #[cold]

@@ -13,10 +13,10 @@ pub(super) struct Misses(Cell<u8>);
 
 impl Misses {
     /// Counts one, and gives the mode to move on to, if it is time.
-    pub fn note(&self, has_arithmetic: bool) -> Option<Mode> {
+    pub fn note(&self, has_scalar_mode: bool) -> Option<Mode> {
         self.0.update(|misses| misses.saturating_add(1));
         match self.0.get() {
-            PATIENCE if has_arithmetic => Some(SCALARS),
+            PATIENCE if has_scalar_mode => Some(SCALARS),
             misses => misses.is_multiple_of(PATIENCE).then_some(ANY),
         }
     }

@@ -13,10 +13,10 @@ use crate::semantics::mode::{ANY, INTEGERS, Mode, SCALARS};
 /// An expression whose usual cases take no allocation and no Kiwi code.
 pub(crate) trait Pure<'t>: 't {
     /// Whether its mode for scalars differs from the others.
-    const HAS_ARITHMETIC: bool;
+    const HAS_SCALAR_MODE: bool;
 
-    /// The value, or unset if the mode cannot get it.
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Borrowed<'a>;
+    /// The value, unless the mode cannot get it.
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>>;
 
     /// The general way.
     fn compute(&self, interp: &mut Interp) -> Flow;
@@ -27,7 +27,7 @@ pub(crate) trait Pure<'t>: 't {
 #[derive(Clone, Copy)]
 pub(crate) struct Nested<'t>(NonNull<Header<'t>>, Brand<'t>);
 
-type Borrow<'t> = unsafe fn(Nested<'t>) -> Borrowed<'t>;
+type Borrow<'t> = unsafe fn(Nested<'t>) -> Option<Borrowed<'t>>;
 
 struct Header<'t> {
     borrow: Cell<Borrow<'t>>,
@@ -53,11 +53,11 @@ impl<'t, N: Pure<'t>> Headed<'t, N> {
     /// # Safety
     /// As for `at`, and the heap is borrowed while the result is used.
     #[inline(never)]
-    unsafe fn borrow<const MODE: Mode>(link: Nested<'t>) -> Borrowed<'t> {
+    unsafe fn borrow<const MODE: Mode>(link: Nested<'t>) -> Option<Borrowed<'t>> {
         // SAFETY: by the caller's word.
         unsafe {
             let found = Self::at(link).node.borrow::<MODE>(FrozenHeap::assume());
-            if MODE != ANY && found.is_unset() {
+            if MODE != ANY && found.is_none() {
                 return Self::miss(link);
             }
             found
@@ -68,10 +68,10 @@ impl<'t, N: Pure<'t>> Headed<'t, N> {
     /// As for `borrow`.
     #[cold]
     #[inline(never)]
-    unsafe fn miss(link: Nested<'t>) -> Borrowed<'t> {
+    unsafe fn miss(link: Nested<'t>) -> Option<Borrowed<'t>> {
         let header = link.header();
-        match header.misses.note(N::HAS_ARITHMETIC) {
-            Some(SCALARS) if N::HAS_ARITHMETIC => header.borrow.set(Self::borrow::<SCALARS>),
+        match header.misses.note(N::HAS_SCALAR_MODE) {
+            Some(SCALARS) if N::HAS_SCALAR_MODE => header.borrow.set(Self::borrow::<SCALARS>),
             Some(_) => header.borrow.set(Self::borrow::<ANY>),
             None => {}
         }
@@ -105,9 +105,9 @@ impl<'t> Nested<'t> {
         unsafe { self.0.as_ref() }
     }
 
-    /// The value, or unset if that takes the general way.
+    /// The value, unless that takes the general way.
     #[inline(always)]
-    pub fn borrow_in<'a>(&'a self, _: &'a FrozenHeap) -> Borrowed<'a> {
+    pub fn borrow_in<'a>(&'a self, _: &'a FrozenHeap) -> Option<Borrowed<'a>> {
         // SAFETY: the function was made for this node's type, and the heap is borrowed for `'a`.
         unsafe { self.header().borrow.get()(*self) }
     }

@@ -76,7 +76,7 @@ impl<'t, N: Node<'t>> Entry<'t> for Linked<'t, N> {
 pub(crate) trait Adaptive<'t>: Sized + 't {
     /// Whether the modes differ for it, and whether that for scalars does.
     const ADAPTS: bool;
-    const HAS_ARITHMETIC: bool;
+    const HAS_SCALAR_MODE: bool;
 
     fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow;
 }
@@ -94,13 +94,16 @@ impl<'t, N: Adaptive<'t>, const MODE: Mode> Entry<'t> for InMode<N, MODE> {
 }
 
 impl<'t, N: Adaptive<'t>> Adapting<'t, N> {
+    /// Tells whether it has moved on to another mode.
     #[cold]
-    pub fn note_miss(&self) {
-        match self.0.header.misses.note(N::HAS_ARITHMETIC) {
-            Some(SCALARS) if N::HAS_ARITHMETIC => self.switch_to::<SCALARS>(),
+    pub fn note_miss(&self) -> bool {
+        let mode = self.0.header.misses.note(N::HAS_SCALAR_MODE);
+        match mode {
+            Some(SCALARS) if N::HAS_SCALAR_MODE => self.switch_to::<SCALARS>(),
             Some(_) => self.switch_to::<ANY>(),
             None => {}
         }
+        mode.is_some()
     }
 
     fn switch_to<const MODE: Mode>(&self) {
@@ -111,12 +114,21 @@ impl<'t, N: Adaptive<'t>> Adapting<'t, N> {
         });
     }
 
+    fn link(&self) -> Link<'t> {
+        Link(NonNull::from_ref(self).cast(), PhantomData)
+    }
+
+    /// Runs it again, in the mode that it now has.
+    #[cold]
+    pub fn rerun(&self, interp: &mut Interp) -> Flow {
+        self.link().eval(interp)
+    }
+
     /// Runs it again, in the widest mode.
     #[inline(never)]
     pub fn retry(&self, interp: &mut Interp) -> Flow {
-        let link = Link(NonNull::from_ref(self).cast(), PhantomData);
         // SAFETY: the link points to `self`. It is opaque so that the body is compiled only once.
-        unsafe { std::hint::black_box(InMode::<N, ANY>::PLAIN)(link, interp) }
+        unsafe { std::hint::black_box(InMode::<N, ANY>::PLAIN)(self.link(), interp) }
     }
 
     #[cold]

@@ -83,25 +83,25 @@ impl Map {
         self.table().position(key)
     }
 
-    /// The value at a position if that very key is there, else unset.
+    /// The value at a position, if that very key is there.
     #[inline]
     pub(crate) fn borrow_if<'a>(
         &'a self,
         heap: &'a FrozenHeap,
         position: usize,
         key: &Value,
-    ) -> Borrowed<'a> {
-        match self.0.borrow(heap, position) {
-            Some([found, value]) if found.is(key) => value,
-            _ => Borrowed::declined(),
-        }
+    ) -> Option<Borrowed<'a>> {
+        let [found, value] = self.0.borrow(heap, position)?;
+        found.is(key).then_some(value)
     }
 
-    /// The value at a position, or unset.
     #[inline]
-    pub(crate) fn borrow_at<'a>(&'a self, heap: &'a FrozenHeap, position: usize) -> Borrowed<'a> {
-        let entry = self.0.borrow(heap, position);
-        entry.map_or_else(Borrowed::declined, |[_, value]| value)
+    pub(crate) fn borrow_at<'a>(
+        &'a self,
+        heap: &'a FrozenHeap,
+        position: usize,
+    ) -> Option<Borrowed<'a>> {
+        self.0.borrow(heap, position).map(|[_, value]| value)
     }
 
     /// Where a plain key is, if anywhere. None for any other key.
@@ -112,11 +112,10 @@ impl Map {
             (None, Some(index)) => Some(index.guess(key)),
             (None, None) => None,
         };
-        let is_at = |&position: &usize| {
-            let entry = self.0.borrow(heap, position);
-            entry.is_some_and(|[found, _]| found.is(key) && table::is_plain(key))
-        };
-        if let Some(position) = guess.filter(is_at) {
+        if let Some(position) = guess
+            && self.borrow_if(heap, position, key).is_some()
+            && table::is_plain(key)
+        {
             return Some(Some(position));
         }
         table::is_plain(key).then(|| self.table().search_plain(key.borrow()))
