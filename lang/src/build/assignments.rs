@@ -322,7 +322,7 @@ impl<'t> Builder<'_, 't> {
         next: Link<'t>,
         span: Span,
     ) -> Link<'t> {
-        with_any_operand!(self, source, [Slot Int Member Element Product], |source| {
+        with_any_operand!(self, source, [Slot Int Member Element Grid Product], |source| {
             self.then(Update { place, op, source, span }, next)
         })
     }

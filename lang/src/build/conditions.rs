@@ -42,7 +42,7 @@ impl<'t> Builder<'_, 't> {
     }
 
     pub(super) fn branch_on(&self, test: Form<'t>, sink: AsCondition<'t>) -> Link<'t> {
-        with_any_operand!(self, test, [Slot Member Element], |test| sink.accept(self, test))
+        with_any_operand!(self, test, [Slot Member Element Grid], |test| sink.accept(self, test))
     }
 
     pub(super) fn if_chain(

@@ -7,7 +7,7 @@ use super::calls::LookupCall;
 use super::operators::Pair;
 use super::sinks::{AsNested, AsNode, Sink};
 use crate::heap::ValueCell;
-use crate::nodes::binary::{Element, Offset, Product, Residue, Sum};
+use crate::nodes::binary::{Element, Grid, Offset, Product, Residue, Sum};
 use crate::nodes::core::{Link, Nested, Slot};
 use crate::nodes::inline_methods::Size;
 use crate::nodes::members::{Member, MemberSite};
@@ -29,6 +29,7 @@ pub(super) enum Form<'t> {
     Shared(Shared<'t>),
     Member(Member<'t, Slot<'t>>),
     Element(Element<'t>),
+    Grid(Grid<'t>),
     Offset(Offset<'t>),
     Sum(Sum<'t>),
     Product(Product<'t>),
@@ -293,6 +294,7 @@ impl<'t> Builder<'_, 't> {
             Form::Shared(operand) => sink.accept(self, operand),
             Form::Member(operand) => sink.accept(self, operand),
             Form::Element(operand) => sink.accept(self, operand),
+            Form::Grid(operand) => sink.accept(self, operand),
             Form::Offset(operand) => sink.accept(self, operand),
             Form::Sum(operand) => sink.accept(self, operand),
             Form::Product(operand) => sink.accept(self, operand),

@@ -56,11 +56,12 @@ macro_rules! comparing {
 
 impl<'t> Builder<'_, 't> {
     // The commoner an operator is, the more forms it gets.
-    pairing!(pair_fully, [Slot Member Element] [Slot Int Member Element] or [Slot] [Slot Int]);
-    pairing!(pair_simply, [Slot] [Slot Int] or [Slot] [Slot Int]);
-    pairing!(pair_for_loop, [Slot Member Element] [Slot Int Size] or [Slot] []);
+    pairing!(pair_for_test, [Slot Member Element Grid] [Slot Int Member Element] or [Slot] [Slot Int]);
+    pairing!(pair_for_product, [Slot Member Element Grid] [Slot Int Member Element Grid] or [Slot] [Slot Int]);
+    pairing!(pair_simply, [Slot Member] [Slot Int] or [Slot] [Slot Int]);
+    pairing!(pair_for_loop, [Slot Member Element Product] [Slot Int Size] or [Slot] []);
     pairing!(pair_after_sum, [Sum] [Slot Int] or [] []);
-    pairing!(pair_for_sum, [Slot Member Element Product] [Slot Int Member Element Product] or [Slot] [Slot Int]);
+    pairing!(pair_for_sum, [Slot Member Element Grid Product] [Slot Int Member Element Grid Product] or [Slot] [Slot Int]);
     pairing!(pair_with_shared, [Slot] [Shared] or [] []);
     pairing!(pair_for_residue, [Residue] [Int] or [] []);
     pairing!(pair_for_index, [Slot Member Element] [Offset] or [Slot] [Offset]);
@@ -127,7 +128,7 @@ impl<'t> Builder<'_, 't> {
             }
             BinaryOp::Add => self.pair_for_sum(binary::Add, pair, sink),
             BinaryOp::Subtract => self.pair_for_sum(binary::Subtract, pair, sink),
-            BinaryOp::Multiply => self.pair_fully(binary::Multiply, pair, sink),
+            BinaryOp::Multiply => self.pair_for_product(binary::Multiply, pair, sink),
             _ => with_symbol!(
                 self, pair_simply, op,
                 [Divide FloorDivide Remainder Power BitAnd BitOr BitXor ShiftLeft ShiftRight], pair, sink
@@ -161,7 +162,7 @@ impl<'t> Builder<'_, 't> {
                 with_symbol!(self, pair_for_residue, op, [Equal NotEqual], pair, sink)
             }
             (_, BinaryOp::In) => self.pair_for_membership(binary::In, pair, sink),
-            _ => comparing!(self, pair_fully, op, pair, sink),
+            _ => comparing!(self, pair_for_test, op, pair, sink),
         }
     }
 
@@ -213,6 +214,12 @@ impl<'t> Builder<'_, 't> {
         let op = Subscript;
         match (self.form(target), self.index(index)) {
             (Form::Slot(left), Form::Offset(right)) => Form::Element(Binary {
+                op,
+                left,
+                right,
+                span,
+            }),
+            (Form::Element(left), Form::Offset(right)) => Form::Grid(Binary {
                 op,
                 left,
                 right,

@@ -25,7 +25,7 @@ const ALLOCATION_STEPS: usize = 10;
 #[repr(C)]
 pub(super) struct Header {
     pub refs: Cell<u32>,
-    /// For the collector. A string, which it never marks, keeps a position here.
+    /// For the collector. A string, which it never marks, keeps its bookmark here.
     mark: Cell<u32>,
 }
 
@@ -255,9 +255,9 @@ impl<T: Managed> Block<T> {
 }
 
 impl Block<Str> {
-    /// Where it was last found as a key, in whichever hashmap.
+    /// For a hashmap's note of where it last had this key.
     #[inline]
-    pub(crate) fn last_position(&self) -> &Cell<u32> {
+    pub(crate) fn bookmark(&self) -> &Cell<u32> {
         &self.header.mark
     }
 }

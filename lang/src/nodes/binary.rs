@@ -186,8 +186,9 @@ pub(crate) struct Binary<Op, Left, Right> {
     pub span: Span,
 }
 
-/// `a[i]`, `a + b`, `a * b` and `a % 2` on variables, which other nodes take as operands.
+/// `a[i]`, `a[i][j]`, `a + b`, `a * b` and `a % 2` on variables, which other nodes take as operands.
 pub(crate) type Element<'t> = Binary<Subscript, Slot<'t>, Offset<'t>>;
+pub(crate) type Grid<'t> = Binary<Subscript, Element<'t>, Offset<'t>>;
 pub(crate) type Sum<'t> = Binary<Sign, Slot<'t>, Slot<'t>>;
 pub(crate) type Product<'t> = Binary<Multiply, Slot<'t>, Slot<'t>>;
 pub(crate) type Residue<'t> = Binary<Remainder, Slot<'t>, IntLiteral>;

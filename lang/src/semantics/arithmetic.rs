@@ -27,9 +27,6 @@ pub(crate) fn on_numbers<const MODE: Mode>(op: BinaryOp, left: &Value, right: &V
             match others {
                 (Tag::Float, Tag::Int) => (float(left), widened(right)),
                 (Tag::Int, Tag::Float) => (widened(left), float(right)),
-                (Tag::Int, Tag::Int) if MODE == SCALARS => {
-                    return on_integers(op, left.bits() as i64, right.bits() as i64);
-                }
                 _ => return Scalar::UNSET,
             }
         }

@@ -5,10 +5,11 @@ use std::cell::{Cell, RefCell};
 use hashbrown::HashTable;
 
 use super::keys;
+use super::recent::Recent;
 use super::walk::Walks;
 use crate::error::Result;
-use crate::heap::Value;
 use crate::heap::meter::Footprint;
+use crate::heap::{Block, Str, Value};
 
 type Pair = (Value, Value);
 
@@ -25,8 +26,7 @@ pub struct Index {
     run_offset: u64,
     pub(super) gaps: usize,
     pub(super) first: usize,
-    /// The last hash that had a candidate, and its position, which may be out of date.
-    latest: Cell<(u32, u32)>,
+    pub(super) recent: Recent,
     pub(super) walks: Walks,
     likes: Option<Box<Likes>>,
     footprint: Footprint,
@@ -100,31 +100,42 @@ impl Index {
         index
     }
 
-    /// Where a word is if it is in the run, or is the last that was found. Check that it is there.
-    #[inline]
+    /// Where a plain key probably is. Check that it is there.
+    #[inline(always)]
     pub(super) fn guess(&self, key: &Value) -> usize {
-        match key.as_int() {
-            Some(_) => key.bits().wrapping_sub(self.run_offset) as usize,
-            None => self.latest.get().1 as usize,
+        match key.downcast::<Str>() {
+            Some(string) => self.bookmarked(string),
+            None if key.as_int().is_some() => self.run_position(key),
+            None => self.recent.position(keys::hash_word(key.bits())),
         }
+    }
+
+    /// Where the string was last found, if that was here. Bookmarks count from a number that differs
+    /// for each index, so another's is out of range and costs no comparison.
+    #[inline(always)]
+    pub(super) fn bookmarked(&self, key: &Block<Str>) -> usize {
+        key.bookmark().get().wrapping_sub(self.first_bookmark()) as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn bookmark(&self, key: &Block<Str>, position: usize) {
+        (key.bookmark()).set(self.first_bookmark().wrapping_add(position as u32));
+    }
+
+    #[inline(always)]
+    fn first_bookmark(&self) -> u32 {
+        (std::ptr::from_ref(self).addr() as u32).swap_bytes()
+    }
+
+    /// Where the key is if it is in the run.
+    #[inline]
+    pub(super) fn run_position(&self, key: &Value) -> usize {
+        key.bits().wrapping_sub(self.run_offset) as usize
     }
 
     #[inline]
     pub(super) fn find(&self, hash: u32, is_at: impl FnMut(usize) -> bool) -> Option<usize> {
         self.positions.find(hash, is_at)
-    }
-
-    /// The position of some key with this hash, which is nearly always the only one. It is quickest
-    /// for the same hash twice in a row: scripts often test a key and then use it.
-    #[inline(always)]
-    pub(super) fn candidate(&self, hash: u32) -> Option<usize> {
-        let (latest_hash, latest) = self.latest.get();
-        if hash == latest_hash {
-            return Some(latest as usize);
-        }
-        let position = self.find(hash, |_| true)?;
-        self.latest.set((hash, position as u32));
-        Some(position)
     }
 
     /// Finds a stored key that was equal to this one. If there is none, `original` is given what a
@@ -194,6 +205,13 @@ impl Index {
             self.hash_the_run(pairs);
         }
         self.positions.add(hash, position);
+        match key.downcast() {
+            Some(string) => self.bookmark(string, position),
+            None => {
+                self.recent.fit(self.positions.0.len());
+                self.recent.note(hash, position);
+            }
+        }
         self.run_start = position + 1;
         if let Some(original) = original {
             let likes = self.likes.get_or_insert_default();
@@ -211,13 +229,13 @@ impl Index {
                 self.positions.add(keys::hash_plain(key), position);
             }
         }
+        self.recent.fit(self.positions.0.len());
         self.run_start = pairs.len();
     }
 
     /// Notes that the key has left a gap.
     pub(super) fn remove(&mut self, pairs: &[Pair], position: usize, key: Value, hash: u32) {
         self.positions.remove(hash, position);
-        self.latest.take();
         if let Some(likes) = &mut self.likes
             && let Some(original) = likes.originals.get_mut(position).and_then(Option::take)
         {
@@ -240,7 +258,6 @@ impl Index {
         let new_position = |(key, _): &Pair| (!key.is_unset()).then(|| free.next()).flatten();
         let new_positions: Vec<Option<u32>> = pairs.iter().map(new_position).collect();
         self.positions.renumber(&new_positions);
-        self.latest.take();
         if let Some(likes) = &mut self.likes {
             likes.positions.get_mut().renumber(&new_positions);
             let mut kept = new_positions.iter().map(Option::is_some);

@@ -2,6 +2,7 @@
 
 mod index;
 mod keys;
+mod recent;
 mod table;
 mod walk;
 
@@ -9,7 +10,7 @@ use std::cell::Ref;
 
 use crate::error::Result;
 use crate::heap::{
-    Block, Borrowed, Displaced, FrozenHeap, Heap, PairsCell, Storable, Str, Trace, Value, meter,
+    Block, Borrowed, Displaced, FrozenHeap, Heap, PairsCell, Storable, Trace, Value, meter,
 };
 use crate::managed;
 use index::Index;
@@ -107,12 +108,7 @@ impl Map {
     /// Where a plain key is, if anywhere. None for any other key.
     #[inline(always)]
     pub(crate) fn search(&self, heap: &FrozenHeap, key: &Value) -> Option<Option<usize>> {
-        let guess = match (key.downcast::<Str>(), self.0.index(heap)) {
-            (Some(string), _) => Some(string.last_position().get() as usize),
-            (None, Some(index)) => Some(index.guess(key)),
-            (None, None) => None,
-        };
-        if let Some(position) = guess
+        if let Some(position) = self.0.index(heap).as_ref().map(|index| index.guess(key))
             && self.borrow_if(heap, position, key).is_some()
             && table::is_plain(key)
         {

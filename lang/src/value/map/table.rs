@@ -64,6 +64,7 @@ impl Table {
     }
 
     /// A key that is a list or a hashmap must not be changed or given to a script.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (&Value, &Value)> {
         meter::charge_steps(2 * self.len());
         let entries = self.pairs[self.first_position()..].iter();
@@ -80,24 +81,34 @@ impl Table {
 
     #[inline(never)]
     fn search_word(&self, key: Borrowed) -> Option<usize> {
-        let is_key = |other: &Value| other.is(&key);
         let Some(index) = &self.index else {
-            return self.pairs.iter().position(|pair| is_key(&pair.0));
+            return self.pairs.iter().position(|pair| pair.0.is(&key));
         };
-        let is_at = |position: usize| self.pairs.get(position).is_some_and(|pair| is_key(&pair.0));
-        if key.tag() == Tag::Int && is_at(index.guess(&key)) {
-            return Some(index.guess(&key));
+        if key.tag() == Tag::Int && self.has_word_at(index.run_position(&key), key) {
+            return Some(index.run_position(&key));
         }
-        match index.candidate(keys::hash_word(key.bits()))? {
-            position if is_at(position) => Some(position),
-            _ => self.search_thoroughly(key),
+        let hash = keys::hash_word(key.bits());
+        match index.recent.position(hash) {
+            position if self.has_word_at(position, key) => Some(position),
+            _ => self.search_word_by_hash(key, index, hash),
         }
     }
 
-    /// It looks first where the string was last found.
+    #[inline(never)]
+    fn search_word_by_hash(&self, key: Borrowed, index: &Index, hash: u32) -> Option<usize> {
+        let position = index.find(hash, |position| self.has_word_at(position, key))?;
+        index.recent.note(hash, position);
+        Some(position)
+    }
+
+    #[inline(always)]
+    fn has_word_at(&self, position: usize, key: Borrowed) -> bool {
+        self.pairs.get(position).is_some_and(|pair| pair.0.is(&key))
+    }
+
     #[inline(never)]
     fn search_string(&self, key: &Block<Str>) -> Option<usize> {
-        let position = key.last_position().get() as usize;
+        let position = (self.index.as_ref()).map_or(0, |index| index.bookmarked(key));
         if self.has_string_at(position, key) {
             return Some(position);
         }
@@ -107,11 +118,11 @@ impl Table {
     #[inline(never)]
     fn search_string_by_hash(&self, key: &Block<Str>) -> Option<usize> {
         let is_at = |position: usize| self.has_string_at(position, key);
-        let position = match &self.index {
-            Some(index) => index.find(key.hash(), is_at)?,
-            None => (0..self.pairs.len()).find(|&position| is_at(position))?,
+        let Some(index) = &self.index else {
+            return (0..self.pairs.len()).find(|&position| is_at(position));
         };
-        key.last_position().set(position as u32);
+        let position = index.find(key.hash(), is_at)?;
+        index.bookmark(key, position);
         Some(position)
     }
 
@@ -119,16 +130,6 @@ impl Table {
     fn has_string_at(&self, position: usize, key: &Block<Str>) -> bool {
         let found = self.pairs.get(position).and_then(|pair| pair.0.downcast());
         found.is_some_and(|found| key.has_text_of(found))
-    }
-
-    /// For a word whose candidate was another.
-    #[cold]
-    #[inline(never)]
-    fn search_thoroughly(&self, key: Borrowed) -> Option<usize> {
-        let is_at = |at: usize| self.pairs.get(at).is_some_and(|pair| pair.0.is(&key));
-        self.index
-            .as_ref()?
-            .find(keys::hash_word(key.bits()), is_at)
     }
 
     /// Finds any other key: first as itself, then as the like of an object that was stored. To add
