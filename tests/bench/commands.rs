@@ -35,6 +35,20 @@ fn a_slower_command_fails_the_gate() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_command_may_have_huge_pages() {
+    let is_allowed = "grep -q THP_enabled:.1 /proc/self/status";
+    if Command::new("sh")
+        .args(["-c", is_allowed])
+        .status()
+        .unwrap()
+        .success()
+    {
+        commands(&Project::with(&[]), QUICK, &[is_allowed]).exits(0);
+    }
+}
+
+#[test]
 fn memory_is_a_metric() {
     let hoard = |size| {
         format!(

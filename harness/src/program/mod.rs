@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
 use complaints::Complaints;
+pub use system::with_huge_pages;
 
 /// What to run. Each list of words is a program and its arguments, and is not empty.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -119,7 +120,7 @@ impl Launcher {
 
         let own_schedule = system::Schedule::own();
         let started = Instant::now();
-        let mut child = command.spawn().map_err(cannot_start)?;
+        let mut child = with_huge_pages(|| command.spawn()).map_err(cannot_start)?;
         system::await_end(&mut child, self.is_interrupted);
         let wall = started.elapsed().as_nanos() as f64;
         let schedules = system::Schedule::own()

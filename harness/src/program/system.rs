@@ -1,4 +1,4 @@
-//! Waits for a program in a way that leaves the scheduler's account of it to be read.
+//! Starts a program as a shell would, and waits so that the scheduler's account of it can be read.
 
 use std::process::Child;
 
@@ -45,6 +45,19 @@ impl Schedule {
         let allowance = UNACCOUNTED_TIME + UNACCOUNTED_SHARE * cpu;
         cpu - self.running < allowance && wall - launcher_busy - self.busy() < allowance
     }
+}
+
+/// Starts a program with huge pages allowed. The allocator may have turned them off for this process,
+/// which the program would inherit, and be slower for it.
+pub fn with_huge_pages<T>(start: impl FnOnce() -> T) -> T {
+    #[cfg(target_os = "linux")]
+    if rustix::thread::transparent_huge_pages_are_disabled() == Ok(true) {
+        rustix::thread::disable_transparent_huge_pages(false).ok();
+        let started = start();
+        rustix::thread::disable_transparent_huge_pages(true).ok();
+        return started;
+    }
+    start()
 }
 
 #[cfg(unix)]

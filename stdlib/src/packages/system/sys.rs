@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
 
 use foldhash::HashMap;
+use kiwi_harness::program::with_huge_pages;
 use kiwi_lang::value::{List, Table};
 use kiwi_lang::{Error, Interp, Kind, Result, Value, interrupt, limits, natives};
 use shared_child::SharedChild;
@@ -128,7 +129,7 @@ fn command(interp: &mut Interp, program: &str, arguments: Option<&List>) -> Resu
 }
 
 fn start(command: &mut Command) -> Result<SharedChild> {
-    SharedChild::spawn(command).map_err(|cause| {
+    with_huge_pages(|| SharedChild::spawn(command)).map_err(|cause| {
         failure(
             &format!("start `{}`", command.get_program().display()),
             cause,
