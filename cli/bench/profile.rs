@@ -15,8 +15,13 @@ use kiwi_suite::LIBRARY;
 use super::{Command, FAILURE, Outcome, Refusal, delivery};
 use crate::{script, status};
 
-/// Where a profile goes besides the terminal, and how it is written there.
-type Destination = (Output, fn(&Profile) -> String);
+/// Where a profile goes.
+enum Destination {
+    StandardError,
+    StandardOutput,
+    /// Written by this function, besides the tables on standard error.
+    File(Output, fn(&Profile) -> String),
+}
 
 /// How the profiled code ended and its profile, unless it never began.
 type Profiled = kiwi_lang::Result<(kiwi_lang::Result<()>, Profile)>;
@@ -25,12 +30,11 @@ pub(super) fn run(command: &Command) -> Outcome {
     let [script] = &command.files[..] else {
         return Err("--profile needs one script; put the script's own arguments after --".into());
     };
-    let destination = command
-        .args
-        .output
-        .as_deref()
-        .map(|path| destination(path, &command.files))
-        .transpose()?;
+    let destination = match command.args.output.as_deref() {
+        None => Destination::StandardError,
+        Some(path) if path == "-" => Destination::StandardOutput,
+        Some(path) => file(path, &command.files)?,
+    };
     let script = read_script(script).map_err(|message| Refusal(FAILURE, message))?;
     let mut interp = interpreter(&command.program_arguments, Rc::new(SystemHost));
     let profiled = match &command.args.filter[..] {
@@ -40,7 +44,7 @@ pub(super) fn run(command: &Command) -> Outcome {
     conclude(&mut interp, profiled, destination)
 }
 
-fn destination(path: &Path, inputs: &[PathBuf]) -> Result<Destination, String> {
+fn file(path: &Path, inputs: &[PathBuf]) -> Result<Destination, String> {
     let render = match path.extension().and_then(|extension| extension.to_str()) {
         Some("html" | "htm") => report::profile_page,
         Some("folded") => report::collapsed_stacks,
@@ -51,7 +55,10 @@ fn destination(path: &Path, inputs: &[PathBuf]) -> Result<Destination, String> {
             ));
         }
     };
-    Ok((delivery::prepare_file(path, inputs)?, render))
+    Ok(Destination::File(
+        delivery::prepare_file(path, inputs)?,
+        render,
+    ))
 }
 
 pub(super) fn read_script(path: &Path) -> Result<Rc<Source>, String> {
@@ -67,7 +74,7 @@ pub(super) fn main_program(
 ) -> Outcome {
     let mut interp = interpreter(arguments, host);
     let profiled = profile_script(&mut interp, source);
-    conclude(&mut interp, profiled, None)
+    conclude(&mut interp, profiled, Destination::StandardError)
 }
 
 fn interpreter(arguments: &[String], host: Rc<dyn Host>) -> Interp {
@@ -92,7 +99,7 @@ fn ending(error: &Error) -> String {
 }
 
 /// Reports, and gives the script's own exit status.
-fn conclude(interp: &mut Interp, profiled: Profiled, destination: Option<Destination>) -> Outcome {
+fn conclude(interp: &mut Interp, profiled: Profiled, destination: Destination) -> Outcome {
     let (outcome, mut profile) = match profiled {
         Ok(profiled) => profiled,
         Err(error) if *error.kind() == Kind::Usage => {
@@ -103,9 +110,13 @@ fn conclude(interp: &mut Interp, profiled: Profiled, destination: Option<Destina
     profile.ending = outcome.as_ref().err().map(ending);
     let status = status::conclude(interp, outcome);
 
+    if let Destination::StandardOutput = destination {
+        delivery::print(&report::profile_table(&profile, Colour::of(&io::stdout())))?;
+        return Ok(status);
+    }
     let table = report::profile_table(&profile, Colour::of(&io::stderr()));
     super::aside(&format!("\n{table}"));
-    if let Some((output, render)) = destination {
+    if let Destination::File(output, render) = destination {
         output
             .write(&render(&profile))
             .map_err(|message| Refusal(status.max(FAILURE), message))?;

@@ -67,6 +67,24 @@ fn collapsed_stacks_end_in_a_weight() {
 }
 
 #[test]
+fn tables_fit_80_columns_and_can_go_to_standard_output() {
+    let (path, name) = (
+        "a_folder_with_a_long_name/and_another/pause.kiwi",
+        "nap".repeat(20),
+    );
+    let script = format!("fn {name}() task::sleep(20) end\n{name}()");
+    let project = Project::with(&[(path, &script)]);
+    let ran = project
+        .kiwi(&format!("--profile {path} --output -"))
+        .exits(0);
+    let tables = ran.prints("/pause.kiwi:1").prints("napnap").out;
+    assert!(
+        tables.lines().all(|line| line.chars().count() <= 80),
+        "{tables}"
+    );
+}
+
+#[test]
 fn main_is_profiled_after_the_suite_and_its_status_counts() {
     let project = Project::with(&[
         ("a.bench.kiwi", &case("work", "1")),

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::sentences::shortened;
-use super::table::{Cell, Table};
+use super::table::{Cell, Cut, Table, wrapped};
+use super::text::WIDTH;
 use super::units::{self, human, percent, plural};
 use super::{Colour, printable};
 use crate::profile::{Function, Line, Profile};
@@ -14,6 +15,9 @@ const TOP_LINES: usize = 8;
 const WIDEST_MARGIN: f64 = 0.1;
 /// How many characters of a line of source are shown.
 const SOURCE_WIDTH: usize = 72;
+/// In a table that is too wide, places and then names give way as far as this.
+const PLACE_WIDTH: usize = 22;
+const NAME_WIDTH: usize = 12;
 
 /// The time and the number of samples, with a caution if the shares are unsure.
 pub(super) fn extent(profile: &Profile) -> String {
@@ -101,11 +105,14 @@ pub fn profile_table(profile: &Profile, colour: Colour) -> String {
             names[index].place.as_deref().unwrap_or("built in").into(),
         ]);
     }
-    let mut text = format!(
-        "Profile of {}: {}\n",
+    table.narrow(5, Cut::Start, PLACE_WIDTH, WIDTH);
+    table.narrow(4, Cut::End, NAME_WIDTH, WIDTH);
+    let heading = format!(
+        "Profile of {}: {}",
         printable(&profile.title),
         extent(profile)
     );
+    let mut text = wrapped(&heading, WIDTH).join("\n") + "\n";
     text += &table.render(colour);
     if ranked.len() > TOP {
         text += &format!("  and {} more\n", ranked.len() - TOP);
@@ -154,6 +161,8 @@ fn lines_table(
             excerpt(text).into(),
         ]);
     }
+    table.narrow(1, Cut::Start, PLACE_WIDTH, WIDTH);
+    table.narrow(2, Cut::End, NAME_WIDTH, WIDTH);
     format!("\n{title}\n{}", table.render(colour))
 }
 

@@ -1,7 +1,7 @@
 //! Columns for a terminal, aligned by display width.
 
 use anstyle::Style;
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Colour;
 
@@ -61,6 +61,30 @@ impl<T: AsRef<str>> From<T> for Cell {
     }
 }
 
+/// Which end of a text gives way.
+#[derive(Clone, Copy)]
+pub(super) enum Cut {
+    Start,
+    End,
+}
+
+impl Cut {
+    fn apply(self, text: &str, width: usize) -> String {
+        let mut used = "…".width();
+        let fits = |letter: &char| {
+            used += letter.width().unwrap_or(0);
+            used <= width
+        };
+        match self {
+            Cut::End => String::from_iter(text.chars().take_while(fits)) + "…",
+            Cut::Start => {
+                let kept = String::from_iter(text.chars().rev().take_while(fits));
+                format!("…{}", &text[text.len() - kept.len()..])
+            }
+        }
+    }
+}
+
 /// A row with fewer cells than the header lets its last cell run on across the columns.
 pub(super) struct Table {
     rows: Vec<Vec<Cell>>,
@@ -83,6 +107,18 @@ impl Table {
 
     pub fn push(&mut self, row: Vec<Cell>) {
         self.rows.push(row);
+    }
+
+    /// Shortens the cells of a column by as much as the table is wider than `width`, but not below
+    /// `least`.
+    pub fn narrow(&mut self, column: usize, cut: Cut, least: usize, width: usize) {
+        let excess = self.width().saturating_sub(width);
+        let room = self.widths()[column].saturating_sub(excess).max(least);
+        for text in self.rows.iter_mut().map(|row| &mut row[column].text) {
+            if text.width() > room {
+                *text = cut.apply(text, room);
+            }
+        }
     }
 
     fn runs_on(&self, row: &[Cell], index: usize) -> bool {

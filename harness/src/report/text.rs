@@ -23,7 +23,7 @@ pub(super) fn style(tone: Tone) -> Style {
 }
 
 /// The columns of a classic terminal, and of most logs.
-const WIDTH: usize = 80;
+pub(super) const WIDTH: usize = 80;
 
 pub(super) fn paragraph(style: Style, text: &str, colour: Colour) -> String {
     let lines = wrapped(&printable(text), WIDTH);
