@@ -149,3 +149,22 @@ fn described_timings_are_not_shown_as_this_machines() {
     let page = ran.prints("Timings from a script").out;
     assert!(!page.contains("Processor") && !page.contains("data-seconds"));
 }
+
+#[test]
+fn nor_are_the_results_of_a_saved_run() {
+    let project = Project::with(&[
+        (
+            "run.json",
+            include_str!("../../harness/src/record/sample.json"),
+        ),
+        (
+            "show.kiwi",
+            "print bench::report(bench::load(\"run.json\"), \"html\")",
+        ),
+    ]);
+    let page = project
+        .kiwi("show.kiwi")
+        .prints("Timings from a script")
+        .out;
+    assert!(!page.contains("Processor"));
+}

@@ -1,5 +1,7 @@
 //! Functions on timings and results that already exist: describing, reading and reporting them.
 
+use std::collections::HashSet;
+
 use kiwi_harness::input;
 use kiwi_harness::measure::Timings;
 use kiwi_harness::read::{self, Case, Contents, Measured};
@@ -8,7 +10,7 @@ use kiwi_harness::report::{self as formats, Colour, Format};
 use kiwi_harness::stats::Summary;
 use kiwi_lang::runtime::STEPS_VERSION;
 use kiwi_lang::value::{List, Table, write_float};
-use kiwi_lang::{Error, Kind, Result, Value, View, interrupt, natives};
+use kiwi_lang::{Error, Interp, Kind, Result, Value, View, interrupt, natives};
 
 use super::{histogram, interruptible, invalid, results, wrong_type};
 
@@ -43,12 +45,13 @@ natives!(
     /// and a hashmap of lists by name for several. `column` and `by` are headers or numbers from 1, for the
     /// timings and for the cases' names; `unit` is for values and headers that name none.
     fn parse(
+        #[interp] interp: &mut Interp,
         text: &str,
         column: Option<&Value>,
         unit: Option<&str>,
         by: Option<&Value>,
     ) -> Result<Value> {
-        read_text(text.into(), read_options(column, unit, by)?, "")
+        read_text(interp, text.into(), read_options(column, unit, by)?, "")
     }
 
     /// Reads a file as `parse` reads text. A saved run gives its results.
@@ -63,11 +66,15 @@ natives!(
         let text = input::read_file(&interp.process.resolve(path));
         let text = text
             .map_err(|cause| Error::new(Kind::FileRead, format!("cannot read {path}: {cause}")))?;
-        read_text(text, options, &format!("{path}: "))
+        read_text(interp, text, options, &format!("{path}: "))
     }
 
     /// A result or a list of them as `text`, `json`, `md`, `csv`, `html` or `bmf`.
-    fn report(results: &Value, #[default("text")] format: &str) -> Result<String> {
+    fn report(
+        #[interp] interp: &mut Interp,
+        results: &Value,
+        #[default("text")] format: &str,
+    ) -> Result<String> {
         let format: Format = format
             .parse()
             .map_err(|cause| invalid(format!("`format` has an {cause}")))?;
@@ -82,7 +89,10 @@ natives!(
                 .map(read)
                 .collect::<Result<_>>()?,
         );
-        if !run.results.is_empty() && run.results.iter().all(CaseResult::is_from_elsewhere) {
+        let Loaded(loaded) = interp.state();
+        let is_foreign =
+            |it: &CaseResult| it.is_from_elsewhere() || loaded.contains(&fingerprint(it));
+        if run.results.iter().any(is_foreign) {
             run.sources = vec!["a script's data".into()];
         }
         run.environment.steps_version = Some(STEPS_VERSION);
@@ -194,9 +204,26 @@ fn read_options(
     })
 }
 
+/// The results that were read from saved runs. A hashmap does not tell where it was measured.
+#[derive(Default)]
+struct Loaded(HashSet<[Option<u64>; 2]>);
+
+fn fingerprint(result: &CaseResult) -> [Option<u64>; 2] {
+    [result.median, result.mean].map(|figure| figure.map(f64::to_bits))
+}
+
 /// `place` goes before the message of an error.
-fn read_text(text: String, options: read::Options, place: &str) -> Result<Value> {
+fn read_text(
+    interp: &mut Interp,
+    text: String,
+    options: read::Options,
+    place: &str,
+) -> Result<Value> {
     let contents = interruptible(text.len(), move || read::read(&text, &options))?;
+    if let Ok(Contents::Run(run)) = &contents {
+        let Loaded(known) = interp.state();
+        known.extend(run.results.iter().map(fingerprint));
+    }
     contents
         .and_then(to_value)
         .map_err(|problem| invalid(format!("{place}{problem}")))
