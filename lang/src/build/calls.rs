@@ -117,8 +117,8 @@ impl<'t> Builder<'_, 't> {
         }
         let is_class = value.as_ref().is_some_and(|it| it.as_class().is_some());
         if is_class {
-            let class = self.any_of(callee);
-            return self.construct(class, list, self.call_of(class.into(), list, site), span);
+            let class = callee.as_slot();
+            return self.construct(class, list, self.call_of(callee, list, site), span);
         }
         let function = self.call_of(callee, list, site);
         let may_be_method = value.is_none() && !variable.name.contains("::");
@@ -126,7 +126,7 @@ impl<'t> Builder<'_, 't> {
             return function;
         };
         let site = self.method_site(&variable.name, variable.span, span);
-        let method = self.call_method(AnyOperand::Slot(this), site, list);
+        let method = self.call_method(Form::Slot(this), site, list);
         self.inline(move |interp| {
             let call = if mention.find().is_some() {
                 function
@@ -199,24 +199,23 @@ impl<'t> Builder<'_, 't> {
                 return Compound::Lookup(call).into();
             }
             (_, receiver) => {
-                let receiver = self.any_of(receiver);
-                let general = self.call_method(receiver, site, list);
-                match site.selector {
-                    Selector::NEW => self.construct(receiver, list, general, span),
-                    _ => general,
-                }
+                let class = receiver
+                    .as_slot()
+                    .filter(|_| site.selector == Selector::NEW);
+                self.construct(class, list, self.call_method(receiver, site, list), span)
             }
         })
     }
 
+    /// A quicker way than `general`, if there is a variable that may hold a struct.
     fn construct(
         &self,
-        class: AnyOperand<'t>,
+        class: Option<Slot<'t>>,
         list: ArgumentList<'t>,
         general: Link<'t>,
         span: Span,
     ) -> Link<'t> {
-        let Some((class, operands)) = class.as_slot().zip(list.plain()) else {
+        let Some((class, operands)) = class.zip(list.plain()) else {
             return general;
         };
         with_arguments!(operands, |arguments| self.adaptive(Construct {
@@ -268,15 +267,16 @@ impl<'t> Builder<'_, 't> {
 
     fn call_method(
         &self,
-        receiver: AnyOperand<'t>,
+        receiver: Form<'t>,
         site: &'t MethodSite<'t>,
         list: ArgumentList<'t>,
     ) -> Link<'t> {
         let Some(operands) = list.plain() else {
+            let receiver = self.any_of(receiver);
             return self
                 .inline(move |interp| site.call_general(receiver.get(interp)?, list, interp));
         };
-        with_operand!(self, receiver.into(), [Slot], |receiver| {
+        with_operand!(self, receiver, [Slot Member], |receiver| {
             with_arguments!(operands, |arguments| {
                 self.adaptive(MethodCall {
                     receiver,

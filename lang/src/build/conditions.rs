@@ -1,6 +1,6 @@
 //! Builds tests, `if` and `case`.
 
-use super::operands::{Form, with_any_operand, with_operand};
+use super::operands::{Compound, Form, with_any_operand, with_operand};
 use super::operators::Pair;
 use super::sinks::{AsCondition, Sink};
 use super::{Builder, End};
@@ -42,7 +42,18 @@ impl<'t> Builder<'_, 't> {
     }
 
     pub(super) fn branch_on(&self, test: Form<'t>, sink: AsCondition<'t>) -> Link<'t> {
-        with_any_operand!(self, test, [Slot Member Element Grid], |test| sink.accept(self, test))
+        match test {
+            Form::Compound(compound, depth) => match *compound {
+                Compound::Lookup(call) => self.lookup(call, sink),
+                other => {
+                    with_any_operand!(self, Form::Compound(other.into(), depth), [], |test| sink
+                        .accept(self, test))
+                }
+            },
+            _ => {
+                with_any_operand!(self, test, [Slot Member Element Grid], |test| sink.accept(self, test))
+            }
+        }
     }
 
     pub(super) fn if_chain(

@@ -56,6 +56,13 @@ impl<'t> Form<'t> {
         self.depth().is_some()
     }
 
+    pub fn as_slot(&self) -> Option<Slot<'t>> {
+        match self {
+            Form::Slot(slot) => Some(*slot),
+            _ => None,
+        }
+    }
+
     fn depth(&self) -> Option<u8> {
         match self {
             Form::Compound(_, depth) => *depth,

@@ -57,11 +57,11 @@ macro_rules! comparing {
 impl<'t> Builder<'_, 't> {
     // The commoner an operator is, the more forms it gets.
     pairing!(pair_for_test, [Slot Member Element Grid] [Slot Int Member Element] or [Slot] [Slot Int]);
-    pairing!(pair_for_product, [Slot Member Element Grid] [Slot Int Member Element Grid] or [Slot] [Slot Int]);
+    pairing!(pair_for_product, [Slot Member Element Grid] [Slot Int Member Element Grid] or [Slot Member] [Slot Int]);
     pairing!(pair_simply, [Slot Member] [Slot Int] or [Slot] [Slot Int]);
     pairing!(pair_for_loop, [Slot Member Element Product] [Slot Int Size] or [Slot] []);
     pairing!(pair_after_sum, [Sum] [Slot Int] or [] []);
-    pairing!(pair_for_sum, [Slot Member Element Grid Product] [Slot Int Member Element Grid Product] or [Slot] [Slot Int]);
+    pairing!(pair_for_sum, [Slot Member Element Grid Product] [Slot Int Member Element Grid Product] or [Slot Member] [Slot Int]);
     pairing!(pair_with_shared, [Slot] [Shared] or [] []);
     pairing!(pair_for_residue, [Residue] [Int] or [] []);
     pairing!(pair_for_index, [Slot Member Element] [Offset] or [Slot] [Offset]);
