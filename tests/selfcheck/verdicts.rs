@@ -225,3 +225,22 @@ pub fn floor(trials: &mut Trials) {
         trials.when_idle(AtMost(30.0)),
     );
 }
+
+pub fn rebuilt(trials: &mut Trials) {
+    let mut ratios: Vec<f64> = trials.script(include_str!("rebuilt.kiwi"));
+    if trials.verbose {
+        println!("    {ratios:.2?}");
+    }
+    let furthest = ratios
+        .iter()
+        .map(|ratio| (ratio - 1.0).abs())
+        .fold(0.0, f64::max);
+    trials.figure(
+        "a measured call over a plain one: the median body",
+        median(&mut ratios),
+        "",
+        Near(1.0, 0.03),
+    );
+    let what = "a measured call over a plain one: furthest off";
+    trials.figure(what, furthest * 100.0, "%", trials.when_idle(AtMost(3.0)));
+}

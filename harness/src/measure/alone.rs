@@ -15,7 +15,10 @@ pub const PASSES: usize = 5;
 /// average.
 const LOWEST_TO_MIDDLE: f64 = 1.16;
 const ROUNDS_PER_OVERHEAD: usize = 4;
-/// The reference loop runs once more for each this much of a sample (ns), up to a limit.
+/// For some 10 µs after the reference loop, other code can run a fifth slower. So short samples share
+/// a reference, until they add up to this (ns).
+const TIME_BETWEEN_REFERENCES: f64 = 1e6;
+/// The reference loop runs once more for each this much of those samples (ns), up to a limit.
 const TIME_PER_REFERENCE: f64 = 200_000.0;
 const MOST_REFERENCES: usize = 25;
 
@@ -35,7 +38,7 @@ pub fn measure<W: Workload>(
 /// A measurement of side 0 that is under way. Other cases may run between its passes.
 pub struct Passes {
     series: Series,
-    /// The time of the reference loop after each sample.
+    /// For each sample, the latest time of the reference loop.
     references: Vec<f64>,
     /// The samples of each pass.
     ranges: Vec<Range<usize>>,
@@ -100,7 +103,10 @@ impl Passes {
                 bench.sample_overhead(series)?;
             }
             bench.sample(series)?;
-            self.references.push(time_reference(bench.machine, series));
+            let is_due = round == first || (round + 1).is_multiple_of(rounds_per_reference(series));
+            let last = self.references.last().copied().filter(|_| !is_due);
+            let reference = last.unwrap_or_else(|| time_reference(bench.machine, series));
+            self.references.push(reference);
         }
         self.ranges.push(first..series.times.len());
         self.spent += bench.elapsed();
@@ -146,10 +152,16 @@ fn undisturbed(mut logs: Vec<f64>) -> Option<f64> {
     Some(sum(kept.iter().copied()) / kept.len() as f64)
 }
 
+/// It divides the rounds of a layout, so the call that rebuilds the code comes after a reference.
+fn rounds_per_reference(series: &Series) -> usize {
+    let rounds = (TIME_BETWEEN_REFERENCES / series.sample_time()) as usize;
+    rounds.clamp(1, ROUNDS_PER_LAYOUT).next_power_of_two()
+}
+
 /// Long samples are few, and leave the caches cold, so one run of the loop would not do for them.
 fn time_reference(machine: &dyn Machine, series: &Series) -> f64 {
-    let sample_time = series.call_time * series.batch as f64;
-    let runs = ((sample_time / TIME_PER_REFERENCE) as usize).clamp(1, MOST_REFERENCES);
+    let covered = series.sample_time() * rounds_per_reference(series) as f64;
+    let runs = ((covered / TIME_PER_REFERENCE) as usize).clamp(1, MOST_REFERENCES);
     let mut times = [0.0; MOST_REFERENCES];
     for time in &mut times[..runs] {
         let mut meter = Meter::new(machine, false);

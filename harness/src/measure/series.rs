@@ -366,6 +366,10 @@ impl Series {
         })
     }
 
+    pub fn sample_time(&self) -> f64 {
+        self.call_time * self.batch as f64
+    }
+
     pub fn is_slow(&self) -> bool {
         self.call_time > SLOW_CALL
     }
