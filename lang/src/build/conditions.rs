@@ -42,18 +42,14 @@ impl<'t> Builder<'_, 't> {
     }
 
     pub(super) fn branch_on(&self, test: Form<'t>, sink: AsCondition<'t>) -> Link<'t> {
-        match test {
+        let test = match test {
             Form::Compound(compound, depth) => match *compound {
-                Compound::Lookup(call) => self.lookup(call, sink),
-                other => {
-                    with_any_operand!(self, Form::Compound(other.into(), depth), [], |test| sink
-                        .accept(self, test))
-                }
+                Compound::Lookup(call) => return self.lookup(call, sink),
+                other => Form::Compound(other.into(), depth),
             },
-            _ => {
-                with_any_operand!(self, test, [Slot Member Element Grid], |test| sink.accept(self, test))
-            }
-        }
+            simple => simple,
+        };
+        with_any_operand!(self, test, [Slot Member Element Grid], |test| sink.accept(self, test))
     }
 
     pub(super) fn if_chain(

@@ -127,6 +127,14 @@ impl Index {
         (std::ptr::from_ref(self).addr() as u32).swap_bytes()
     }
 
+    /// `find`, for a word, whose position it then remembers.
+    #[inline(always)]
+    pub(super) fn find_word(&self, hash: u32, is_at: impl FnMut(usize) -> bool) -> Option<usize> {
+        let position = self.find(hash, is_at)?;
+        self.recent.note(hash, position, self.positions.0.len());
+        Some(position)
+    }
+
     /// Where the key is if it is in the run.
     #[inline]
     pub(super) fn run_position(&self, key: &Value) -> usize {
@@ -207,10 +215,7 @@ impl Index {
         self.positions.add(hash, position);
         match key.downcast() {
             Some(string) => self.bookmark(string, position),
-            None => {
-                self.recent.fit(self.positions.0.len());
-                self.recent.note(hash, position);
-            }
+            None => self.recent.outgrow(self.positions.0.len()),
         }
         self.run_start = position + 1;
         if let Some(original) = original {
@@ -229,7 +234,6 @@ impl Index {
                 self.positions.add(keys::hash_plain(key), position);
             }
         }
-        self.recent.fit(self.positions.0.len());
         self.run_start = pairs.len();
     }
 

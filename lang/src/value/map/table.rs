@@ -96,9 +96,7 @@ impl Table {
 
     #[inline(never)]
     fn search_word_by_hash(&self, key: Borrowed, index: &Index, hash: u32) -> Option<usize> {
-        let position = index.find(hash, |position| self.has_word_at(position, key))?;
-        index.recent.note(hash, position);
-        Some(position)
+        index.find_word(hash, |position| self.has_word_at(position, key))
     }
 
     #[inline(always)]
