@@ -12,7 +12,7 @@ use crate::runtime::{Flow, Interp};
 use crate::semantics::ranges::Numbers;
 use crate::semantics::{indexing, operators, sequences};
 use crate::source::Span;
-use crate::syntax::ast::{Expr, ExprKind, LogicalOp, Slice, UnaryOp};
+use crate::syntax::ast::{Expr, ExprKind, Slice, UnaryOp};
 use crate::value::{Bytes, List, Table, Value};
 
 /// The target and the parts of a slice.
@@ -34,7 +34,7 @@ impl<'t> Builder<'_, 't> {
         match &expr.kind {
             ExprKind::Logical(op, left, right) => {
                 let (left, right) = (self.operand(left), self.statement(right, End::Return));
-                self.logical_value(*op, left, right)
+                self.link(Logical::new(*op, left, right))
             }
             ExprKind::Unary(UnaryOp::Not, operand) => self.branch(operand, Link::FALSE, Link::TRUE),
             ExprKind::Unary(op, operand) => {
@@ -105,10 +105,6 @@ impl<'t> Builder<'_, 't> {
             let result = operators::unary(op, &operand.get(interp)?);
             interp.check(result, span)
         })
-    }
-
-    fn logical_value(&self, op: LogicalOp, left: AnyOperand<'t>, right: Link<'t>) -> Link<'t> {
-        self.link(Logical::new(op, left, right))
     }
 
     /// A first part that is a long string is added to, not copied.

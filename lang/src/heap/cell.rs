@@ -137,11 +137,7 @@ impl ValueCell {
     #[inline]
     pub(crate) fn swap(&self, _: &mut Heap, value: &mut Value) {
         // SAFETY: there is no reference to the contents, and with `&mut Heap` no borrow of them.
-        unsafe {
-            let own = Value::read_words(self.0.get());
-            self.0.get().write(Value::read_words(value));
-            std::ptr::write(value, own);
-        }
+        unsafe { Value::swap_words(self.0.get(), value) }
     }
 }
 

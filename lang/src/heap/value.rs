@@ -234,6 +234,20 @@ impl Value {
         }
     }
 
+    /// `swap`, by [`read_words`](Self::read_words).
+    ///
+    /// # Safety
+    /// Both hold values, to which there is no other reference.
+    #[inline(always)]
+    pub(crate) unsafe fn swap_words(first: *mut Value, second: *mut Value) {
+        // SAFETY: by the caller's word.
+        unsafe {
+            let value = Value::read_words(first);
+            first.write(Value::read_words(second));
+            second.write(value);
+        }
+    }
+
     #[inline]
     pub(crate) fn tag(&self) -> Tag {
         self.0.tag

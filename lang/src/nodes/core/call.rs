@@ -152,7 +152,7 @@ impl<'s, const REENTERS: bool> Call<'s, REENTERS> {
             let code = ManuallyDrop::new(ptr::read(&*call.code));
             let (frame, aside) = (code.frame().first(), REENTERS.then_some(first));
             if REENTERS {
-                (0..len).for_each(|index| move_in(first.add(index), frame.add(index)));
+                (0..len).for_each(|index| Value::swap_words(first.add(index), frame.add(index)));
                 if len < code.frame().size() {
                     set_locals_aside(&code, first, len);
                 }
@@ -232,20 +232,6 @@ impl<const REENTERS: bool> Drop for Call<'_, REENTERS> {
     }
 }
 
-/// Swaps a value that was just written with the value in its slot.
-///
-/// # Safety
-/// Both hold values, to which there is no reference.
-#[inline(always)]
-unsafe fn move_in(argument: *mut Value, slot: *mut Value) {
-    // SAFETY: by the caller's word.
-    unsafe {
-        let value = Value::read_words(argument);
-        argument.write(Value::read_words(slot));
-        slot.write(value);
-    }
-}
-
 /// Moves the frame's values from `start` on into the storage, in exchange for nulls and captures.
 ///
 /// # Safety
@@ -267,7 +253,7 @@ unsafe fn set_locals_aside(code: &Code, storage: *mut Value, start: usize) {
         .chain(captures.end..code.frame().size())
         .for_each(take);
     // SAFETY: by the caller's word.
-    captures.for_each(|index| unsafe { move_in(storage.add(index), frame.add(index)) });
+    captures.for_each(|index| unsafe { Value::swap_words(storage.add(index), frame.add(index)) });
 }
 
 /// What a slot held before the call: the value that was set aside, or else null.
