@@ -57,7 +57,9 @@ fn any_cap_on_address_space_from_256_megabytes_up_is_enough() {
 #[test]
 fn no_room_for_the_stack_is_no_crash() {
     use crate::run::{MEGABYTE, Script};
-    let outcome = Script::new("1").with_memory_cap(90 * MEGABYTE).run();
+    // Unoptimised, both the program and its stack are several times larger.
+    let cap = if cfg!(debug_assertions) { 500 } else { 90 };
+    let outcome = Script::new("1").with_memory_cap(cap * MEGABYTE).run();
     outcome.failed_with("out of memory");
 }
 

@@ -6,14 +6,15 @@ use super::Builder;
 use super::operands::{Compound, Form, with_any_operand, with_operand};
 use super::sinks::Sink;
 use crate::error::{Error, Kind};
-use crate::nodes::arguments::{ArgumentList, Kinds, Operands};
-use crate::nodes::binary::Offset;
-use crate::nodes::calls::{CallSite, Construct, FunctionCall, NativeCall};
+use crate::nodes::calls::arguments::{ArgumentList, Kinds, Operands};
+use crate::nodes::calls::inline_methods::{Lookup, Push, Size, TakeEnd};
+use crate::nodes::calls::methods::{MethodCall, MethodSite};
+use crate::nodes::calls::scalar::Callee;
+use crate::nodes::calls::{CallSite, FunctionCall, NativeCall};
 use crate::nodes::core::{Guess, Link, Slot};
-use crate::nodes::inline_methods::{Lookup, Push, Size, TakeEnd};
-use crate::nodes::methods::{MethodCall, MethodSite};
 use crate::nodes::operand::AnyOperand;
 use crate::runtime::calls::{self, WithReceiver};
+use crate::runtime::{Flow, GlobalUse, Interp};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, ArgumentKind, Expr, ExprKind, Name};
 use crate::value::{InlineForm, Selector, Value};
@@ -42,6 +43,16 @@ macro_rules! with_arguments {
     };
 }
 
+pub(super) use with_arguments;
+
+/// The argument, if there is just one and it is plain.
+fn sole(arguments: &[Argument]) -> Option<&Expr> {
+    match arguments {
+        [only] if only.kind == ArgumentKind::Positional => Some(&only.value),
+        _ => None,
+    }
+}
+
 impl<'t> Builder<'_, 't> {
     pub(super) fn argument_list(&mut self, arguments: &[Argument]) -> ArgumentList<'t> {
         let kinds = arguments.iter().map(|argument| argument.kind.clone());
@@ -56,14 +67,9 @@ impl<'t> Builder<'_, 't> {
     }
 
     fn argument(&mut self, value: &Expr) -> AnyOperand<'t> {
-        match self.index(value) {
-            Form::Offset(Offset {
-                slot,
-                general: None,
-                ..
-            }) => AnyOperand::Slot(slot),
-            Form::Offset(offset) => AnyOperand::Offset(self.arena.place(offset)),
-            other => self.any_of(other),
+        match self.offset(value) {
+            Some(offset) => AnyOperand::Offset(self.arena.place(offset)),
+            None => self.operand(value),
         }
     }
 
@@ -84,21 +90,42 @@ impl<'t> Builder<'_, 't> {
         }
     }
 
+    /// None unless it calls a global that now holds a native of [`InlineForm::Scalar`].
+    #[inline(never)]
+    pub(super) fn scalar_call(
+        &mut self,
+        callee: &Expr,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Option<Form<'t>> {
+        let (ExprKind::Variable(variable), Some(argument)) =
+            (self.syntax(callee)?, sole(arguments))
+        else {
+            return None;
+        };
+        let function = self.variable(variable, true).as_slot()?;
+        let form = function.read().as_native()?.inline_form?;
+        let is_scalar = matches!(form, InlineForm::Scalar(_)) && !self.is_instrumented();
+        let callee = Callee::Function(function, self.call_site(span));
+        is_scalar.then(|| Compound::ScalarCall(self.form(argument), callee).into())
+    }
+
+    fn call_site(&self, span: Span) -> CallSite<'t> {
+        let source = self.source;
+        CallSite { source, span }
+    }
+
     #[inline(never)]
     pub(super) fn call(&mut self, callee: &Expr, arguments: &[Argument], span: Span) -> Link<'t> {
         let list = self.argument_list(arguments);
-        let site = CallSite {
-            source: self.source,
-            span,
-        };
+        let site = self.call_site(span);
         let Some(ExprKind::Variable(variable)) = self.syntax(callee) else {
             let callee = self.form(callee);
             return self.call_of(callee, list, site);
         };
-        let (callee, mention) = (
-            self.variable(variable, true),
-            self.global_use(variable, true),
-        );
+        let form = self.variable(variable, true);
+        let (constructor, callee) = (self.likely_constructor(callee, &form), form);
+        let mention = self.global_use(variable, true);
         let value = mention.and_then(|mention| mention.global.get());
         if let (Form::Slot(callee), Some(operands)) = (&callee, list.plain())
             && value
@@ -116,9 +143,9 @@ impl<'t> Builder<'_, 't> {
             });
         }
         let is_class = value.as_ref().is_some_and(|it| it.as_class().is_some());
-        if is_class {
-            let class = callee.as_slot();
-            return self.construct(class, list, self.call_of(callee, list, site), span);
+        if is_class || constructor.is_some() {
+            let (class, general) = (callee.as_slot(), self.call_of(callee, list, site));
+            return self.construct(class, constructor, list, general, span);
         }
         let function = self.call_of(callee, list, site);
         let may_be_method = value.is_none() && !variable.name.contains("::");
@@ -127,13 +154,9 @@ impl<'t> Builder<'_, 't> {
         };
         let site = self.method_site(&variable.name, variable.span, span);
         let method = self.call_method(Form::Slot(this), site, list);
-        self.inline(move |interp| {
-            let call = if mention.find().is_some() {
-                function
-            } else {
-                method
-            };
-            call.eval(interp)
+        self.inline(move |interp| match mention.is_surely_unset(&interp.heap) {
+            true => method.eval(interp),
+            false => call_either(mention, function, method, interp),
         })
     }
 
@@ -158,11 +181,7 @@ impl<'t> Builder<'_, 't> {
             name: self.arena.keep(name.clone()),
             selector: self.interp.selectors.get(name),
             name_span,
-            place: CallSite {
-                source: self.source,
-                span,
-            },
-            guess: Guess::default(),
+            place: self.call_site(span),
             native: Cell::new(None),
             other: self.arena.keep(RefCell::new(None)),
         })
@@ -181,6 +200,12 @@ impl<'t> Builder<'_, 't> {
             (Some((InlineForm::Size, [])), receiver) => {
                 return Compound::Size(receiver, site).into();
             }
+            (Some((InlineForm::Last, [])), receiver) if !self.is_instrumented() => {
+                return Compound::Last(receiver, site).into();
+            }
+            (Some((InlineForm::Scalar(_), [])), receiver) if !self.is_instrumented() => {
+                return Compound::ScalarCall(receiver, Callee::Method(site)).into();
+            }
             (Some((InlineForm::Pop, [])), receiver) => self.take_end::<false>(receiver, site),
             (Some((InlineForm::Shift, [])), receiver) => self.take_end::<true>(receiver, site),
             (
@@ -190,7 +215,7 @@ impl<'t> Builder<'_, 't> {
                 receiver,
             ) => {
                 let call = LookupCall {
-                    gives_value: form == InlineForm::Get,
+                    gives_value: matches!(form, InlineForm::Get),
                     receiver,
                     key: self.form_again(&call.arguments[0].value, *key),
                     arguments: list.operands,
@@ -199,32 +224,12 @@ impl<'t> Builder<'_, 't> {
                 return Compound::Lookup(call).into();
             }
             (_, receiver) => {
-                let class = receiver
-                    .as_slot()
-                    .filter(|_| site.selector == Selector::NEW);
-                self.construct(class, list, self.call_method(receiver, site, list), span)
+                let constructor = self.likely_constructor(&call.receiver, &receiver);
+                let (class, general) = (receiver.as_slot(), self.call_method(receiver, site, list));
+                let class = class.filter(|_| site.selector == Selector::NEW);
+                self.construct(class, constructor, list, general, span)
             }
         })
-    }
-
-    /// A quicker way than `general`, if there is a variable that may hold a struct.
-    fn construct(
-        &self,
-        class: Option<Slot<'t>>,
-        list: ArgumentList<'t>,
-        general: Link<'t>,
-        span: Span,
-    ) -> Link<'t> {
-        let Some((class, operands)) = class.zip(list.plain()) else {
-            return general;
-        };
-        with_arguments!(operands, |arguments| self.adaptive(Construct {
-            class,
-            arguments,
-            general,
-            guess: Guess::default(),
-            span
-        }))
     }
 
     fn take_end<const FROM_FRONT: bool>(
@@ -282,6 +287,7 @@ impl<'t> Builder<'_, 't> {
                     receiver,
                     arguments,
                     site,
+                    guess: Guess::default(),
                 })
             })
         })
@@ -294,14 +300,12 @@ impl<'t> Builder<'_, 't> {
         next: Link<'t>,
         span: Span,
     ) -> Option<Link<'t>> {
-        let takes_one = matches!(&call.arguments[..], [it] if it.kind == ArgumentKind::Positional);
-        if !takes_one || self.interp.selectors.inline_form(&call.name) != Some(InlineForm::Push) {
-            return None;
-        }
+        let form = self.interp.selectors.inline_form(&call.name);
+        let item = sole(&call.arguments).filter(|_| matches!(form, Some(InlineForm::Push)))?;
         let receiver = self.form(&call.receiver);
-        let arguments = self.operands([&call.arguments[0].value]);
+        let arguments = self.operands([item]);
         let site = self.method_site(&call.name, call.name_span, span);
-        let item = self.form_again(&call.arguments[0].value, arguments[0]);
+        let item = self.form_again(item, arguments[0]);
         Some(
             with_any_operand!(self, receiver, [Slot Member], |receiver| {
                 with_any_operand!(self, item, [Slot], |item| {
@@ -337,6 +341,17 @@ impl<'t> Builder<'_, 't> {
             }
         })
     }
+}
+
+/// A function of the same name comes before a method.
+#[inline(never)]
+fn call_either<'t>(
+    mention: &GlobalUse,
+    function: Link<'t>,
+    method: Link<'t>,
+    interp: &mut Interp,
+) -> Flow {
+    mention.find().map_or(method, |_| function).eval(interp)
 }
 
 #[cold]

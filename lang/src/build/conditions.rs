@@ -1,13 +1,30 @@
 //! Builds tests, `if` and `case`.
 
+use std::ops::RangeInclusive;
+use std::ptr;
+
 use super::operands::{Compound, Form, with_any_operand, with_operand};
 use super::operators::Pair;
 use super::sinks::{AsCondition, Sink};
 use super::{Builder, End};
 use crate::nodes::core::{Link, Slot};
+use crate::nodes::operand::IntLiteral;
+use crate::nodes::switch::{Arm, Switch};
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOp, Block, Case, Expr, ExprKind, LogicalOp, UnaryOp};
 use crate::value::Value;
+
+/// Fewer tests are as quick by themselves, and a longer row is cut so that building it takes linear time.
+const SWITCH_ARMS: RangeInclusive<usize> = 3..=24;
+
+/// Tests of one variable for equality, each of which follows when the one before fails.
+#[derive(Clone)]
+pub(super) struct Row<'t> {
+    subject: Slot<'t>,
+    arms: Vec<Arm<'t>>,
+    otherwise: Link<'t>,
+    one_by_one: Link<'t>,
+}
 
 impl<'t> Builder<'_, 't> {
     /// Runs `yes` if the test holds, and else `no`.
@@ -34,11 +51,47 @@ impl<'t> Builder<'_, 't> {
         if let Some(ExprKind::Binary(op, left, right)) = self.syntax(test)
             && (op.is_comparison() || *op == BinaryOp::In)
         {
-            let pair = self.pair(left, right, test.span);
-            return self.comparison(*op, pair, sink);
+            let (left, right) = (self.form(left), self.sum_or_form(right));
+            let span = test.span;
+            return self.test(*op, Pair { left, right, span }, sink);
         }
         let form = self.form(test);
         self.branch_on(form, sink)
+    }
+
+    /// A comparison, which joins the row that follows its failure if it can.
+    fn test(&mut self, op: BinaryOp, pair: Pair<'t>, sink: AsCondition<'t>) -> Link<'t> {
+        let value = match pair.right {
+            Form::Int(IntLiteral(number)) => Some(self.literal_slot(number.into())),
+            ref other => other.as_slot(),
+        };
+        let can_join = op == BinaryOp::Equal && !self.is_instrumented();
+        let Some((subject, value)) = pair.left.as_slot().zip(value).filter(|_| can_join) else {
+            return self.comparison(op, pair, sink);
+        };
+        let rest = self.rows.get(&sink.no).filter(|row| {
+            ptr::eq(row.subject.cell, subject.cell) && row.arms.len() < *SWITCH_ARMS.end()
+        });
+        let mut row = rest.cloned().unwrap_or(Row {
+            subject,
+            arms: Vec::new(),
+            otherwise: sink.no,
+            one_by_one: sink.no,
+        });
+        let (value, body, no) = (value.cell, sink.yes, row.one_by_one);
+        row.arms.insert(0, Arm { value, body });
+        row.one_by_one = self.comparison(op, pair, AsCondition { no, ..sink });
+        let start = match SWITCH_ARMS.contains(&row.arms.len()) {
+            false => row.one_by_one,
+            true => self.link(Switch {
+                subject,
+                arms: self.arena.slice(&row.arms),
+                otherwise: row.otherwise,
+                one_by_one: row.one_by_one,
+            }),
+        };
+        self.rows.insert(start, row);
+        start
     }
 
     pub(super) fn branch_on(&self, test: Form<'t>, sink: AsCondition<'t>) -> Link<'t> {
@@ -106,7 +159,7 @@ impl<'t> Builder<'_, 't> {
     ) -> Link<'t> {
         let node = self.after_jumping(&[bound], |builder| {
             let (left, right, span) = (Form::Slot(subject), builder.form(bound), bound.span);
-            builder.comparison(op, Pair { left, right, span }, sink)
+            builder.test(op, Pair { left, right, span }, sink)
         });
         self.begun(bound, node)
     }

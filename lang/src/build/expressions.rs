@@ -41,7 +41,6 @@ impl<'t> Builder<'_, 't> {
                 let operand = self.operand(operand);
                 self.unary(*op, operand, span)
             }
-            ExprKind::Call(callee, arguments) => self.call(callee, arguments, span),
             ExprKind::SuperCall(name, arguments) => self.super_call(name, arguments, span),
             ExprKind::Lambda(function) => self.closure(function, "<lambda>".into()),
             _ => self.rare(expr),

@@ -2,18 +2,16 @@
 
 use std::rc::Rc;
 
-use foldhash::HashSet;
-
+use super::Builder;
+use super::constructors::is_literal;
 use super::operands::Form;
-use super::{Builder, End};
 use crate::heap::Heap;
-use crate::nodes::arguments::Defaults;
+use crate::nodes::calls::arguments::Defaults;
 use crate::nodes::core::{Link, Slot};
-use crate::nodes::members::FirstFields;
 use crate::nodes::operand::Operand;
 use crate::runtime::Global;
 use crate::semantics::mode::INTEGERS;
-use crate::syntax::ast::{AssignOp, Binding, Capture, Expr, ExprKind, Function, Name};
+use crate::syntax::ast::{Binding, Capture, Function, Name};
 use crate::value::{Closure, Prototype, SharedCell, Value};
 
 /// Where a closure gets one of its captures.
@@ -60,29 +58,6 @@ fn open_cell<'t>(slot: Slot<'t>, home: Home<'t>, heap: &mut Heap) -> Value {
         slot.set(heap, SharedCell::create(home).into());
     }
     slot.read()
-}
-
-fn is_literal(expr: &Expr) -> bool {
-    use ExprKind::{Bool, Float, Int, Null, Str};
-    matches!(expr.kind, Null | Bool(_) | Int(_) | Float(_) | Str(_))
-}
-
-/// The field and the value of a statement that sets a field to something that cannot fail or see
-/// the object.
-fn plain_field<'e>(statement: &'e Expr, shared: &[bool]) -> Option<(&'e Name, &'e Expr)> {
-    let ExprKind::Assign(AssignOp::Plain, target, value) = &statement.kind else {
-        return None;
-    };
-    let is_plain = match &value.kind {
-        ExprKind::Variable(it) => matches!(it.binding, Binding::Local(at) if !shared[at as usize]),
-        ExprKind::List(items) => items.is_empty(),
-        ExprKind::Map(entries) => entries.is_empty(),
-        _ => is_literal(value),
-    };
-    match &target.kind {
-        ExprKind::Field(name) if is_plain => Some((name, value)),
-        _ => None,
-    }
 }
 
 impl<'t> Builder<'_, 't> {
@@ -142,39 +117,6 @@ impl<'t> Builder<'_, 't> {
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
             no.eval(interp)
         })
-    }
-
-    /// The row of `@x = x` with which most constructors start becomes one node.
-    fn body(&mut self, function: &Function) -> Link<'t> {
-        let (body, mut names) = (&function.body, HashSet::default());
-        let fields = body
-            .iter()
-            .map_while(|it| plain_field(it, &self.scope.shared));
-        let fields: Vec<_> = fields.take_while(|(name, _)| names.insert(*name)).collect();
-        let is_constructor = function.name.as_deref() == Some("new") && !self.marks_lines();
-        let (Some(this), Some((last, _)), true) = (self.this(), fields.last(), is_constructor)
-        else {
-            return self.block(body, End::Return);
-        };
-        let (row, rest) = body.split_at(fields.len());
-        let next = if rest.is_empty() {
-            let value = self.member(Form::Slot(this), last, row[0].span);
-            self.link_of(value)
-        } else {
-            self.block(rest, End::Return)
-        };
-        let mut shape = self.interp.empty_shape.clone();
-        for (name, _) in &fields {
-            shape = shape.with(&self.interp.literal_text(name));
-        }
-        let node = FirstFields {
-            this,
-            shape: self.arena.keep(shape),
-            values: self.operands(fields.iter().map(|field| field.1)),
-            one_by_one: self.block(row, End::Then(next)),
-            next,
-        };
-        self.link(node)
     }
 
     pub(super) fn maker(&mut self, function: &Rc<Function>, title: Name) -> Maker<'t> {

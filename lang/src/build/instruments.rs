@@ -112,6 +112,11 @@ impl<'t> Builder<'_, 't> {
         })
     }
 
+    /// If so, no call is made in place and no tests are joined, because each has to be seen.
+    pub(super) fn is_instrumented(&self) -> bool {
+        self.interp.instrument.is_some()
+    }
+
     /// Whether a statement or test must be a node of its own, so that it can be marked.
     pub(super) fn marks_lines(&self) -> bool {
         matches!(self.interp.instrument, Some(Instrument::Steps(_)))

@@ -5,6 +5,7 @@
 mod assignments;
 mod calls;
 mod conditions;
+mod constructors;
 mod declarations;
 mod effects;
 mod expressions;
@@ -27,7 +28,7 @@ use crate::nodes::control::{Action, Effect, Inline, Then};
 use crate::nodes::core::{Adaptive, Arena, Code, Layout, Link, Node, Slot};
 use crate::runtime::{Flow, Interp};
 use crate::source::{Source, Span};
-use crate::syntax::ast::{Expr, Name, Scope};
+use crate::syntax::ast::{Expr, Function, Name, Scope};
 use crate::value::Prototype;
 
 /// What becomes of a statement's value, and what runs after it.
@@ -57,6 +58,10 @@ struct Builder<'a, 't> {
     /// Where each `yield` goes on. A construct around a `yield` wraps that link in what resumes the
     /// construct.
     resumes: Vec<Link<'t>>,
+    /// The constructors of the structs that this function is going to declare, by their names.
+    constructors: HashMap<Name, Rc<Function>>,
+    /// The rows of tests for equality so far, by where they start.
+    rows: HashMap<Link<'t>, conditions::Row<'t>>,
 }
 
 pub(crate) fn function(interp: &mut Interp, prototype: &Prototype) -> Rc<Code> {
@@ -88,6 +93,8 @@ pub(crate) fn function(interp: &mut Interp, prototype: &Prototype) -> Rc<Code> {
             open_cells: Vec::new(),
             resume_point: resume_slot.map(|index| arena.local(index)),
             resumes: Vec::new(),
+            constructors: constructors::declared_in(&function.body),
+            rows: HashMap::default(),
         };
         builder.open_cells = (0..scope.round_variables)
             .map(|_| builder.temporary())

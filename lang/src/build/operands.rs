@@ -8,10 +8,11 @@ use super::operators::Pair;
 use super::sinks::{AsNested, AsNode, Sink};
 use crate::heap::ValueCell;
 use crate::nodes::binary::{Element, Grid, Offset, Product, Residue, Sum};
+use crate::nodes::calls::inline_methods::{Last, Size};
+use crate::nodes::calls::methods::MethodSite;
+use crate::nodes::calls::scalar::{Callee, ScalarCall};
 use crate::nodes::core::{Link, Nested, Slot};
-use crate::nodes::inline_methods::Size;
 use crate::nodes::members::{Member, MemberSite};
-use crate::nodes::methods::MethodSite;
 use crate::nodes::negation::Negation;
 use crate::nodes::operand::{AnyOperand, IntLiteral, Shared};
 use crate::runtime::{Global, GlobalUse};
@@ -47,7 +48,9 @@ pub(super) enum Compound<'t> {
     Member(Form<'t>, MemberSite<'t>),
     Negation(Form<'t>, Span),
     Size(Form<'t>, &'t MethodSite<'t>),
+    Last(Form<'t>, &'t MethodSite<'t>),
     Lookup(LookupCall<'t>),
+    ScalarCall(Form<'t>, Callee<'t>),
 }
 
 impl<'t> Form<'t> {
@@ -77,9 +80,11 @@ impl<'t> From<Compound<'t>> for Form<'t> {
         let deeper = |a: &Form, b: &Form| Some(a.depth()?.max(b.depth()?));
         let below = match &compound {
             Compound::Arithmetic(_, pair) | Compound::Item(pair) => deeper(&pair.left, &pair.right),
-            Compound::Member(only, _) | Compound::Negation(only, _) | Compound::Size(only, _) => {
-                only.depth()
-            }
+            Compound::Member(only, _)
+            | Compound::Negation(only, _)
+            | Compound::Size(only, _)
+            | Compound::Last(only, _)
+            | Compound::ScalarCall(only, _) => only.depth(),
             Compound::Lookup(call) => deeper(&call.receiver, &call.key),
         };
         let depth = below.filter(|&depth| depth < MOST_NESTED);
@@ -169,6 +174,9 @@ impl<'t> Builder<'_, 't> {
             ExprKind::Index(target, index) => self.subscript(target, index, span),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, span),
             ExprKind::MethodCall(call) => self.method_call(call, span),
+            ExprKind::Call(callee, arguments) => self
+                .scalar_call(callee, arguments, span)
+                .unwrap_or_else(|| Form::Node(self.call(callee, arguments, span))),
             _ => Form::Node(self.own_node(expr)),
         }
     }
@@ -331,7 +339,17 @@ impl<'t> Builder<'_, 't> {
                     sink.accept(self, Size { receiver, site })
                 })
             }
+            Compound::Last(receiver, site) => {
+                with_any_operand!(self, receiver, [Slot Member], |receiver| {
+                    sink.accept(self, Last { receiver, site })
+                })
+            }
             Compound::Lookup(call) => self.lookup(call, sink),
+            Compound::ScalarCall(argument, callee) => {
+                with_any_operand!(self, argument, [Slot], |argument| {
+                    sink.accept(self, ScalarCall { callee, argument })
+                })
+            }
         }
     }
 

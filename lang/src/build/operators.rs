@@ -56,15 +56,16 @@ macro_rules! comparing {
 
 impl<'t> Builder<'_, 't> {
     // The commoner an operator is, the more forms it gets.
-    pairing!(pair_for_test, [Slot Member Element Grid] [Slot Int Member Element] or [Slot] [Slot Int]);
+    pairing!(pair_for_test, [Slot Member Element Grid] [Slot Int Member Element Grid] or [Slot] [Slot Int]);
     pairing!(pair_for_product, [Slot Member Element Grid] [Slot Int Member Element Grid] or [Slot Member] [Slot Int]);
     pairing!(pair_simply, [Slot Member] [Slot Int] or [Slot] [Slot Int]);
     pairing!(pair_for_loop, [Slot Member Element Product] [Slot Int Size] or [Slot] []);
     pairing!(pair_after_sum, [Sum] [Slot Int] or [] []);
     pairing!(pair_for_sum, [Slot Member Element Grid Product] [Slot Int Member Element Grid Product] or [Slot Member] [Slot Int]);
     pairing!(pair_with_shared, [Slot] [Shared] or [] []);
+    pairing!(pair_with_bound, [Slot Member] [Sum Size] or [Slot] [Slot Int]);
     pairing!(pair_for_residue, [Residue] [Int] or [] []);
-    pairing!(pair_for_index, [Slot Member Element] [Offset] or [Slot] [Offset]);
+    pairing!(pair_for_index, [Slot Member Element] [Offset Sum Member Element] or [Slot] [Offset]);
     pairing!(pair_for_membership, [Slot] [Slot Member] or [] [Slot]);
     pairing!(pair_plainly, [] [] or [] []);
 
@@ -83,25 +84,29 @@ impl<'t> Builder<'_, 't> {
         span: Span,
     ) -> Pair<'t> {
         use BinaryOp::{Add, Divide, FloorDivide, Multiply, Remainder, Subtract};
-        if let Some(ExprKind::Binary(sign @ (Add | Subtract), first, second)) = self.syntax(left)
-            && matches!(
-                op,
-                Add | Subtract | Multiply | Divide | FloorDivide | Remainder
-            )
-            && let (Some(first), Some(second)) = (self.leaf(first), self.leaf(second))
+        let left = match op {
+            Add | Subtract | Multiply | Divide | FloorDivide | Remainder => self.sum_or_form(left),
+            _ => self.form(left),
+        };
+        let right = self.form(right);
+        Pair { left, right, span }
+    }
+
+    /// Like `form`, for a node that can take `a + b` or `a - b` as part of itself.
+    pub(super) fn sum_or_form(&mut self, expr: &Expr) -> Form<'t> {
+        use BinaryOp::{Add, Subtract};
+        if let Some(ExprKind::Binary(sign @ (Add | Subtract), left, right)) = self.syntax(expr)
+            && let (Some(left), Some(right)) = (self.leaf(left), self.leaf(right))
         {
-            let left = Form::Sum(Binary {
-                op: Sign {
-                    is_minus: *sign == Subtract,
-                },
-                left: first,
-                right: second,
-                span: left.span,
+            let is_minus = *sign == Subtract;
+            return Form::Sum(Binary {
+                op: Sign { is_minus },
+                left,
+                right,
+                span: expr.span,
             });
-            let right = self.form(right);
-            return Pair { left, right, span };
         }
-        self.pair(left, right, span)
+        self.form(expr)
     }
 
     /// The slot of a variable or a number.
@@ -162,6 +167,11 @@ impl<'t> Builder<'_, 't> {
                 with_symbol!(self, pair_for_residue, op, [Equal NotEqual], pair, sink)
             }
             (_, BinaryOp::In) => self.pair_for_membership(binary::In, pair, sink),
+            (Form::Slot(_) | Form::Member(_), _)
+                if matches!(pair.right, Form::Sum(_) | Form::Size(_)) =>
+            {
+                comparing!(self, pair_with_bound, op, pair, sink)
+            }
             _ => comparing!(self, pair_for_test, op, pair, sink),
         }
     }
@@ -233,34 +243,37 @@ impl<'t> Builder<'_, 't> {
         self.pair_for_index(Subscript, pair, sink)
     }
 
-    /// Like `form`, with an offset wherever there can be one.
+    /// Like `sum_or_form`, with an offset wherever there can be one.
     pub(super) fn index(&mut self, index: &Expr) -> Form<'t> {
-        let whole = self.form(index);
-        let whole = self.narrow(whole, false);
-        if let Form::Slot(slot) = whole {
-            let (amount, general) = (0, None);
-            return Form::Offset(Offset {
-                slot,
-                amount,
-                general,
-            });
+        if let Some(offset) = self.offset(index) {
+            return Form::Offset(offset);
         }
-        if let Some(ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), base, amount)) =
-            self.syntax(index)
-            && let (ExprKind::Int(amount), Some(slot)) = (&amount.kind, self.leaf(base))
-        {
-            let amount = if *op == BinaryOp::Add {
-                *amount
-            } else {
-                amount.wrapping_neg()
-            };
-            let general = Some(self.link_of(whole));
-            return Form::Offset(Offset {
+        let whole = self.sum_or_form(index);
+        match self.narrow(whole, false) {
+            Form::Slot(slot) => Form::Offset(Offset {
                 slot,
-                amount,
-                general,
-            });
+                amount: 0,
+                general: None,
+            }),
+            other => other,
         }
-        whole
+    }
+
+    /// A variable plus or minus an integer literal.
+    pub(super) fn offset(&mut self, expr: &Expr) -> Option<Offset<'t>> {
+        let ExprKind::Binary(op, base, amount) = self.syntax(expr)? else {
+            return None;
+        };
+        let amount = match (op, &amount.kind) {
+            (BinaryOp::Add, ExprKind::Int(amount)) => *amount,
+            (BinaryOp::Subtract, ExprKind::Int(amount)) => amount.wrapping_neg(),
+            _ => return None,
+        };
+        let (slot, whole) = (self.leaf(base)?, self.form(expr));
+        Some(Offset {
+            slot,
+            amount,
+            general: Some(self.link_of(whole)),
+        })
     }
 }

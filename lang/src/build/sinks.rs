@@ -1,10 +1,12 @@
 //! What a specialised operand is put into.
 
 use super::Builder;
+use crate::nodes::binary::Add;
 use crate::nodes::control::Branch;
 use crate::nodes::core::{Link, Nested, Slot};
 use crate::nodes::operand::{Evaluate, Operand};
-use crate::nodes::stores::Assign;
+use crate::nodes::stores::{Assign, Update};
+use crate::source::Span;
 
 pub(super) trait Sink<'t>: Copy {
     type Built;
@@ -51,6 +53,28 @@ impl<'t> Sink<'t> for IntoSlot<'t> {
     fn accept<O: Operand<'t>>(self, builder: &Builder<'_, 't>, source: O) -> Link<'t> {
         let IntoSlot { place, next } = self;
         builder.then(Assign { place, source }, next)
+    }
+}
+
+/// `place += …`
+#[derive(Clone, Copy)]
+pub(super) struct OntoSlot<'t> {
+    pub place: Slot<'t>,
+    pub next: Link<'t>,
+    pub span: Span,
+}
+
+impl<'t> Sink<'t> for OntoSlot<'t> {
+    type Built = Link<'t>;
+
+    fn accept<O: Operand<'t>>(self, builder: &Builder<'_, 't>, source: O) -> Link<'t> {
+        let update = Update {
+            place: self.place,
+            op: Add,
+            source,
+            span: self.span,
+        };
+        builder.then(update, self.next)
     }
 }
 

@@ -364,14 +364,13 @@ pub(super) unsafe fn free(raw: Raw) {
         if raw.tag == Tag::Str {
             return Block::<Str>::destroy(raw.pointer(), |string| string.release_tail());
         }
-        let depth = FREE_DEPTH.get();
-        FREE_DEPTH.set(depth + 1);
+        let depth = FREE_DEPTH.replace(FREE_DEPTH.get() + 1);
         if depth < MAX_FREE_DEPTH {
             destroy(raw);
         } else {
             free_deep(raw, depth);
         }
-        FREE_DEPTH.set(depth);
+        FREE_DEPTH.replace(depth);
     }
 }
 

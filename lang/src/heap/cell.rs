@@ -173,17 +173,28 @@ impl<Index> PairsCell<Index> {
         unsafe { &(*self.0.as_ptr()).index }
     }
 
-    /// The key and the value at a position.
     #[inline]
-    pub(crate) fn borrow<'a>(
+    pub(crate) fn key_at<'a>(&'a self, _: &'a FrozenHeap, position: usize) -> Option<Borrowed<'a>> {
+        // SAFETY: while the heap is borrowed, nothing writes, and `replace` leaves the keys alone.
+        unsafe {
+            let (key, _) = (*self.0.as_ptr()).pairs.as_slice().get(position)?;
+            Some(Borrowed::from_raw(key.0))
+        }
+    }
+
+    #[inline]
+    pub(crate) fn value_at<'a>(
         &'a self,
         _: &'a FrozenHeap,
         position: usize,
-    ) -> Option<[Borrowed<'a>; 2]> {
+    ) -> Option<Borrowed<'a>> {
         // SAFETY: while the heap is borrowed, nothing writes, and only `replace` takes a value out.
         unsafe {
-            let (key, value) = (*self.0.as_ptr()).pairs.as_slice().get(position)?;
-            Some([Borrowed::from_raw(key.0), Borrowed::from_raw(value.0)])
+            let (_, value) = (*self.0.as_ptr()).pairs.as_slice().get(position)?;
+            // A plain read is merged with that of an object's field, which slows both.
+            Some(Borrowed::from_raw(
+                ManuallyDrop::new(Value::read_words(value)).0,
+            ))
         }
     }
 

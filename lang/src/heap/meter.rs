@@ -6,6 +6,7 @@
 
 use std::cell::Cell;
 
+// They are changed through `with`, because the compiler does not always inline a key's `set`.
 thread_local! {
     static BYTES: Cell<isize> = const { Cell::new(0) };
     static WORK: Cell<u64> = const { Cell::new(0) };
@@ -21,7 +22,8 @@ pub(crate) fn work() -> u64 {
 
 #[inline]
 fn charge(count: usize, each: u64) {
-    WORK.set(WORK.get().wrapping_add((count as u64).wrapping_mul(each)));
+    let more = (count as u64).wrapping_mul(each);
+    WORK.with(|work| work.update(|work| work.wrapping_add(more)));
 }
 
 /// Charges for this many operations, each as costly as an operator in a script: reading, comparing
@@ -50,12 +52,12 @@ pub(super) fn bytes_in_use() -> isize {
 
 #[inline]
 pub(super) fn allocated(bytes: usize) {
-    BYTES.set(BYTES.get().wrapping_add_unsigned(bytes));
+    BYTES.with(|total| total.update(|total| total.wrapping_add_unsigned(bytes)));
 }
 
 #[inline]
 pub(super) fn freed(bytes: usize) {
-    BYTES.set(BYTES.get().wrapping_sub_unsigned(bytes));
+    BYTES.with(|total| total.update(|total| total.wrapping_sub_unsigned(bytes)));
 }
 
 /// Memory that a value holds outside its block. It is in the tally until this is dropped.

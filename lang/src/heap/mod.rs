@@ -24,4 +24,4 @@ pub(crate) use string::push_text;
 pub use string::{Str, StringBuilder, Text};
 pub use tag::Tag;
 pub use value::{Borrowed, Scalar, Value};
-pub(crate) use value::{are_uncounted, clone_all};
+pub(crate) use value::{are_uncounted, clone_all, clone_uncounted};

@@ -54,6 +54,9 @@ impl Tag {
     /// Whether two values with this tag match just when their second words do.
     #[inline]
     pub fn matches_by_bits(self) -> bool {
-        !self.is_counted() && !matches!(self, Tag::Float | Tag::Date)
+        // As a mask, because the compiler makes three tests of a pattern.
+        const UNCOUNTED: u64 = (1 << Tag::Unset as u64) - 1;
+        const MASK: u64 = UNCOUNTED & !(1 << Tag::Float as u64 | 1 << Tag::Date as u64);
+        MASK >> self as u64 & 1 != 0
     }
 }

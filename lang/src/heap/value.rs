@@ -274,6 +274,13 @@ impl Value {
         Borrowed(self.0, PhantomData)
     }
 
+    /// Itself, if it points to nothing counted.
+    #[inline]
+    pub(crate) fn scalar(&self) -> Option<Scalar> {
+        let Raw { tag, bits } = self.0;
+        (!tag.is_counted()).then_some(Scalar::new(tag, bits))
+    }
+
     /// Itself, if it is an integer or a float.
     #[inline]
     pub(crate) fn number(&self) -> Option<Scalar> {
@@ -351,12 +358,22 @@ pub(crate) fn are_uncounted(values: &[Value]) -> bool {
     tags.fold(0, |all, tag| all | tag) < Tag::Done as u64
 }
 
-/// Clones values. Plain numbers are copied as a block.
+/// Clones of the values, unless one is counted. It goes by stretches that stay in the cache between
+/// the test and the copy.
+#[inline]
+pub(crate) fn clone_uncounted(values: &[Value]) -> Option<Vec<Value>> {
+    let mut clones = Vec::new();
+    for stretch in values.chunks(1024) {
+        if !are_uncounted(stretch) {
+            return None;
+        }
+        clones.reserve_exact(values.len() - clones.len());
+        clones.extend(stretch.iter().map(|value| Value(value.0, PhantomData)));
+    }
+    Some(clones)
+}
+
 #[inline]
 pub(crate) fn clone_all(values: &[Value]) -> Vec<Value> {
-    if !are_uncounted(values) {
-        return values.to_vec();
-    }
-    let bitwise = |value: &Value| Value(value.0, PhantomData);
-    values.iter().map(bitwise).collect()
+    clone_uncounted(values).unwrap_or_else(|| values.to_vec())
 }

@@ -18,9 +18,9 @@ pub(crate) fn skips_barrier<T: Managed>(target: &Block<T>, is_slot: bool, value:
     !target.needs_barrier(value) || (is_slot && target.is_unique() && !value.is(&target.borrow()))
 }
 
-/// Replaces an item that exists, if the mode can.
+/// Replaces an item that exists, if the mode can. Without `SEARCHES`, only a key that is guessed.
 #[inline(always)]
-fn replace<const MODE: Mode>(
+fn replace<const MODE: Mode, const SEARCHES: bool>(
     (target, is_slot): (&Value, bool),
     index: &Value,
     value: impl Storable,
@@ -32,12 +32,25 @@ fn replace<const MODE: Mode>(
             .then(|| list.try_replace(position, value))?;
     }
     let map = target.as_map().filter(|_| MODE == ANY)?;
-    let position = map.search(heap, index)??;
+    let position = match SEARCHES {
+        true => map.search(heap, index)??,
+        false => map.guess(heap, index)?,
+    };
     skips_barrier(map, is_slot, value.as_value()).then(|| map.try_replace(position, value))?
 }
 
 #[inline(never)]
-fn store(target: &Value, index: Value, value: Value, interp: &mut Interp, span: Span) -> Flow<()> {
+fn store(
+    target: &Value,
+    index: Value,
+    mut value: Value,
+    interp: &mut Interp,
+    span: Span,
+) -> Flow<()> {
+    if let Some(old) = replace::<ANY, false>((target, false), &index, &mut value, &interp.heap) {
+        interp.heap.claim(old);
+        return Ok(());
+    }
     let written = indexing::write(&mut interp.heap, target, index, value);
     interp.check(written, span)
 }
@@ -65,9 +78,9 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Source: Operand<'t>> Action<'t
         let value = self.source.borrow_known::<MODE>(heap)?;
         let [target, index] = borrow_both::<MODE, _, _>(&self.item.target, &self.item.index, heap)?;
         match Source::IS_NESTED {
-            true => replace::<MODE>((&target, Target::IS_SLOT), &index, value, heap),
+            true => replace::<MODE, true>((&target, Target::IS_SLOT), &index, value, heap),
             // A plain value mostly goes into a hashmap under a new key, so a search would be in vain.
-            false => replace::<INTEGERS>((&target, Target::IS_SLOT), &index, value, heap),
+            false => replace::<MODE, false>((&target, Target::IS_SLOT), &index, value, heap),
         }
     }
 
@@ -78,7 +91,7 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Source: Operand<'t>> Action<'t
         let mut value = self.source.get(interp)?;
         if !Self::CAN_ATTEMPT
             && let Some(old) =
-                replace::<INTEGERS>((&target, false), &index, &mut value, &interp.heap)
+                replace::<INTEGERS, false>((&target, false), &index, &mut value, &interp.heap)
         {
             interp.heap.claim(old);
             return Ok(());
@@ -150,7 +163,7 @@ impl<'t, Target: Operand<'t>, Index: Operand<'t>, Op: Symbol, Source: Operand<'t
         };
         let right = self.source.get(interp)?;
         if let Some(new) = on_numbers::<ANY>(self.op.op(), &old, &right).known()
-            && let Some(old) = replace::<ANY>((&target, false), &index, new, &interp.heap)
+            && let Some(old) = replace::<ANY, true>((&target, false), &index, new, &interp.heap)
         {
             interp.heap.claim(old);
             return Ok(());

@@ -1,11 +1,9 @@
 //! `owner.name`: a field, a hashmap's key, a static variable or a package's member.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
-use super::core::{Link, Node, Slot};
 use super::items::skips_barrier;
-use super::operand::{AnyOperand, Operand};
+use super::operand::Operand;
 use super::stores::Place;
 use crate::heap::{Borrowed, Displaced, FrozenHeap, Scalar, Storable, Value};
 use crate::runtime::{Flow, Interp};
@@ -13,7 +11,7 @@ use crate::semantics::indexing;
 use crate::semantics::members::keyed;
 use crate::semantics::mode::{ANY, INTEGERS, Mode, rarer_way};
 use crate::source::Span;
-use crate::value::{FieldCache, Shape};
+use crate::value::FieldCache;
 
 /// A `.name` in the code, and where it last found that name.
 pub(crate) struct MemberSite<'t> {
@@ -34,7 +32,9 @@ impl MemberSite<'_> {
             return object.borrow_at(heap, object.cached_position(&self.field)?);
         }
         rarer_way();
-        owner.map()?.borrow_if(heap, self.entry.get(), &self.name)
+        let statics = || keyed(owner).filter(|_| !self.is_subscript);
+        let map = owner.map().or_else(statics)?;
+        map.borrow_if(heap, self.entry.get(), &self.name)
     }
 
     /// The member, whose place it remembers. None for a package or an owner that has no members.
@@ -49,7 +49,7 @@ impl MemberSite<'_> {
             return position.map_or(absent, |at| object.borrow_at(heap, at));
         }
         let map = keyed(owner)?;
-        if map.borrow_if(heap, self.entry.get(), &self.name).is_none() {
+        if !map.has_at(heap, self.entry.get(), &self.name) {
             let Ok(Some(position)) = map.position(&self.name) else {
                 return absent;
             };
@@ -78,16 +78,16 @@ impl MemberSite<'_> {
         interp.check(found, self.span)
     }
 
-    /// As [`Place::replace`], for an owner that a variable or a temporary holds.
+    /// As [`Place::replace`]. `is_held` says that a variable or a temporary holds the owner.
     #[inline(always)]
     fn replace<const MODE: Mode>(
         &self,
-        owner: Borrowed,
+        (owner, is_held): (Borrowed, bool),
         heap: &FrozenHeap,
         value: impl Storable,
     ) -> Option<Displaced> {
         if let Some(object) = owner.object() {
-            if !skips_barrier(object, true, value.as_value()) {
+            if !skips_barrier(object, is_held, value.as_value()) {
                 return None;
             }
             return match object.cached_position(&self.field) {
@@ -101,14 +101,14 @@ impl MemberSite<'_> {
         if MODE == ANY && self.fast(owner, heap).is_none() {
             self.slow(owner, heap);
         }
-        map.borrow_if(heap, self.entry.get(), &self.name)?;
-        skips_barrier(map, true, value.as_value())
+        let is_there = map.has_at(heap, self.entry.get(), &self.name);
+        (is_there && skips_barrier(map, is_held, value.as_value()))
             .then(|| map.try_replace(self.entry.get(), value))?
     }
 
     #[inline(always)]
     pub fn put(&self, owner: &Value, mut value: Value, interp: &mut Interp) -> Flow<()> {
-        match self.replace::<INTEGERS>(owner.borrow(), &interp.heap, &mut value) {
+        match self.replace::<INTEGERS>((owner.borrow(), true), &interp.heap, &mut value) {
             Some(old) => drop(interp.heap.claim(old)),
             None => self.write(owner.clone(), value, interp)?,
         }
@@ -160,14 +160,14 @@ impl<'t, Owner: Operand<'t>> Operand<'t> for Member<'t, Owner> {
     }
 }
 
-impl<'t> Place<'t> for Member<'t, Slot<'t>> {
+impl<'t, Owner: Operand<'t>> Place<'t> for Member<'t, Owner> {
     #[inline(always)]
     fn replace<const MODE: Mode>(
         &self,
         heap: &FrozenHeap,
         value: impl Storable,
     ) -> Option<Displaced> {
-        let owner = self.owner.borrow_in(heap);
+        let owner = (self.owner.borrow::<MODE>(heap)?, Owner::IS_SLOT);
         self.site.replace::<MODE>(owner, heap, value)
     }
 
@@ -178,7 +178,7 @@ impl<'t> Place<'t> for Member<'t, Slot<'t>> {
         heap: &FrozenHeap,
         new: impl FnOnce(Borrowed) -> Scalar,
     ) -> Option<Displaced> {
-        let owner = self.owner.borrow_in(heap);
+        let owner = self.owner.borrow::<MODE>(heap)?;
         if let Some(object) = owner.object().filter(|_| MODE != ANY) {
             let position = object.cached_position(&self.site.field)?;
             return object.try_replace(position, new(object.borrow_at(heap, position)?).known()?);
@@ -195,32 +195,5 @@ impl<'t> Place<'t> for Member<'t, Slot<'t>> {
         }
         let owner = self.owner.get(interp)?;
         self.site.write(owner, value, interp)
-    }
-}
-
-/// The first statements of a constructor, which give a new object its fields.
-pub(crate) struct FirstFields<'t> {
-    pub this: Slot<'t>,
-    pub shape: &'t Rc<Shape>,
-    /// One for each name of the shape. None can fail or see the object.
-    pub values: &'t [AnyOperand<'t>],
-    /// The same statements, for an object that is not new.
-    pub one_by_one: Link<'t>,
-    pub next: Link<'t>,
-}
-
-impl<'t> Node<'t> for FirstFields<'t> {
-    #[inline(always)]
-    fn eval(&self, interp: &mut Interp) -> Flow {
-        // With no other reference to the object, no value leads back to it.
-        let is_unshared = self.this.borrow_in(&interp.heap).is_unique();
-        let this = self.this.read();
-        let value = |position: usize| self.values[position].get(interp).unwrap_or_default();
-        let is_done = is_unshared
-            && this
-                .as_object()
-                .is_some_and(|it| it.try_fill(self.shape, value));
-        drop(this);
-        if is_done { self.next } else { self.one_by_one }.eval(interp)
     }
 }

@@ -4,17 +4,15 @@
 //! of jumps. The last one gives `DONE`. Any other result is a `return`, `break` or `next` on its way
 //! out, so `return x` is simply the node for `x`.
 
-pub(crate) mod arguments;
 pub(crate) mod attempt;
 pub(crate) mod binary;
 pub(crate) mod calls;
 pub(crate) mod control;
 pub mod core;
-pub(crate) mod inline_methods;
 pub(crate) mod items;
 pub(crate) mod loops;
 pub(crate) mod members;
-pub(crate) mod methods;
 pub(crate) mod negation;
 pub(crate) mod operand;
 pub(crate) mod stores;
+pub(crate) mod switch;

@@ -13,6 +13,8 @@ pub(crate) trait Operand<'t>: Sized + 't {
     /// Whether it is a plain variable. If that has the only reference to a container, no cycle can
     /// run through the container.
     const IS_SLOT: bool = false;
+    /// Whether `borrow` may give an unset value, which any test of its type will show.
+    const MAY_BE_UNSET: bool = Self::IS_SLOT;
     /// Whether the mode for scalars does more for it than that for integers.
     const HAS_SCALAR_MODE: bool = false;
     /// Whether a narrow mode has a quicker way to it, by `borrow` or else by `expect`.
@@ -22,14 +24,14 @@ pub(crate) trait Operand<'t>: Sized + 't {
     const IS_NESTED: bool = false;
 
     /// The value, unless the mode cannot get it. It has no effect, so a node may give up and start
-    /// again the general way. That of a slot may be unset, which any test of its type will show.
+    /// again the general way.
     fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>>;
 
     /// `borrow`, for a value that is passed on untested.
     #[inline(always)]
     fn borrow_known<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
         let value = self.borrow::<MODE>(heap)?;
-        if Self::IS_SLOT {
+        if Self::MAY_BE_UNSET {
             value.known()
         } else {
             Some(value)
@@ -40,7 +42,7 @@ pub(crate) trait Operand<'t>: Sized + 't {
     #[inline(always)]
     fn share<const MODE: Mode>(&self, heap: &FrozenHeap) -> Option<Value> {
         let value = self.borrow::<MODE>(heap)?;
-        if Self::IS_SLOT {
+        if Self::MAY_BE_UNSET {
             value.to_known_value()
         } else {
             Some(value.to_value())
@@ -185,10 +187,11 @@ impl<'t> Operand<'t> for Link<'t> {
 
 impl<'t> Operand<'t> for Nested<'t> {
     const IS_NESTED: bool = true;
+    const MAY_BE_UNSET: bool = true;
 
     #[inline(always)]
     fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
-        self.borrow_in(heap)
+        Some(self.borrow_in(heap))
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use std::mem;
 
 use super::{Flow, Interp, calls};
 use crate::error::Result;
+use crate::heap::Scalar;
 use crate::limits;
 use crate::semantics::arithmetic::on_numbers;
 use crate::semantics::mode::ANY;
@@ -73,7 +74,8 @@ impl Interp {
             return Ok(value.clone());
         }
         if let Some(number) = value.as_int() {
-            return Ok(itoa::Buffer::new().format(number).into());
+            let long = || itoa::Buffer::new().format(number).into();
+            return Ok(Scalar::digits(number).map_or_else(long, Scalar::to_value));
         }
         self.build_text(|interp, out| interp.write_display(out, value))
     }

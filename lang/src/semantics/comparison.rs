@@ -23,7 +23,7 @@ pub(super) fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> Scalar {
 
 /// A comparison that the two words of each operand settle; else unset.
 #[inline(always)]
-pub(super) fn by_words(op: BinaryOp, left: &Value, right: &Value) -> Scalar {
+pub(crate) fn by_words(op: BinaryOp, left: &Value, right: &Value) -> Scalar {
     let (a, b) = (left.tag(), right.tag());
     if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
         if op.is_comparison() && (a, b) == (Tag::Short, Tag::Short) {
@@ -32,7 +32,7 @@ pub(super) fn by_words(op: BinaryOp, left: &Value, right: &Value) -> Scalar {
         return Scalar::UNSET;
     }
     if a == b {
-        return match a.matches_by_bits() && a != Tag::Unset {
+        return match a.matches_by_bits() {
             true => compare(op, left.bits(), right.bits()),
             false => Scalar::UNSET,
         };
@@ -82,13 +82,20 @@ impl Value {
         }
     }
 
+    #[inline]
     fn has_content(&self) -> bool {
+        match self.as_list() {
+            Some(list) => !list.is_empty(),
+            None => self.has_other_content(),
+        }
+    }
+
+    fn has_other_content(&self) -> bool {
         match self.view() {
             View::Int(number) => number != 0,
             View::Float(number) => number != 0.0,
             View::Str(text) => !text.is_empty(),
             View::Date(date) => date != Date::ZERO,
-            View::List(list) => !list.is_empty(),
             View::Map(map) => !map.is_empty(),
             View::Bytes(bytes) => !bytes.is_empty(),
             _ => true,

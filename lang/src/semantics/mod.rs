@@ -3,7 +3,7 @@
 //! Nothing here runs Kiwi code: the runtime tries overloads first, and supplies `to_string`.
 
 pub(crate) mod arithmetic;
-mod comparison;
+pub(crate) mod comparison;
 pub(crate) mod display;
 pub(crate) mod indexing;
 pub(crate) mod members;

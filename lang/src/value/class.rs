@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::{Map, Shape};
+use super::{Closure, Map, Shape};
 use crate::heap::{Block, Borrowed, Heap, Trace, Value};
 use crate::managed;
-use crate::syntax::ast::{BinaryOp, Name};
+use crate::syntax::ast::{BinaryOp, Function, Name};
 
 /// A method name, as a small number that is the same throughout one interpreter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl Selector {
 pub type Class = Block<Methods>;
 
 pub struct Methods {
-    /// Its own and inherited methods, in a table that is at most half full. The search for one
+    /// Its own and inherited methods, in a table that is at most a quarter full. The search for one
     /// starts at its selector and nearly always ends there, so a call site needs no cache.
     table: Box<[(Selector, Value)]>,
     pub(super) empty_shape: Rc<Shape>,
@@ -89,7 +89,7 @@ impl Class {
             .into_iter()
             .flat_map(Class::methods);
         let methods: Vec<_> = inherited.cloned().chain(own_methods).collect();
-        let size = (2 * methods.len()).next_power_of_two();
+        let size = (4 * methods.len()).next_power_of_two();
         let mut table = vec![(Selector::NONE, Value::NULL); size].into_boxed_slice();
         for (selector, method) in methods {
             table[place_of(&table, selector)] = (selector, method);
@@ -134,6 +134,14 @@ impl Class {
             Some((found, method)) if *found == selector => Some(method),
             _ => self.search(selector),
         }
+    }
+
+    /// Its `new`, if that is written in Kiwi and objects can be made with it.
+    #[inline]
+    pub(crate) fn constructor(&self) -> Option<&Rc<Function>> {
+        let new = self.method(Selector::NEW)?.downcast::<Closure>()?;
+        let has_objects = !self.definition.is_enum && !self.definition.is_abstract;
+        has_objects.then(|| &new.prototype().function)
     }
 
     #[cold]

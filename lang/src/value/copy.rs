@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::{Bytes, Depth, List, View};
+use super::list::SHORT_LIST;
+use super::{Bytes, Depth, List, Map, Table, View};
 use crate::error::Result;
-use crate::heap::{Tag, Value, are_uncounted, meter};
+use crate::heap::{Tag, Value, clone_uncounted, meter};
 use crate::limits;
 
 /// How deep `into_copy` looks before it copies anyway.
@@ -57,11 +58,11 @@ fn is_unshared(value: &Value, depth: usize) -> bool {
     if value.is_shared() || depth > MAX_UNSHARED_DEPTH {
         return false;
     }
-    match value.view() {
-        View::List(list) => list.items().iter().all(is_own),
-        View::Map(map) => map.table().iter().all(|(_, part)| is_own(part)),
-        _ => true,
+    if let Some(list) = value.as_list() {
+        return list.items().iter().all(is_own);
     }
+    let has_own_values = |map: &Map| map.table().iter().all(|(_, part)| is_own(part));
+    value.as_map().is_none_or(has_own_values)
 }
 
 fn size_at(value: &Value, known: &mut HashMap<u64, usize>, depth: Depth) -> Result<usize> {
@@ -95,8 +96,12 @@ impl Copier<'_> {
     fn copy(&mut self, value: &Value, depth: Depth) -> Result<Value> {
         let depth = depth.enter(value)?;
         match value.view() {
-            View::List(list) if are_uncounted(&list.items_uncharged()) => {
-                Ok(List::of(&list.items()))
+            View::List(list)
+                if list.len() > SHORT_LIST
+                    && let Some(items) = clone_uncounted(&list.items_uncharged()) =>
+            {
+                meter::charge_steps(items.len());
+                Ok(items.into())
             }
             View::List(list) => {
                 let copy = List::with_room(list.len());
@@ -107,15 +112,19 @@ impl Copier<'_> {
             }
             View::Map(map) => {
                 let original = map.table();
-                let mut table = original.clone();
-                meter::charge_steps(2 * table.len());
-                for ((_, copy), (_, part)) in table.pairs.iter_mut().zip(&original.pairs) {
-                    if part.has_parts_to_copy() {
-                        *copy = Value::NULL;
-                        *copy = self.part(part, depth)?;
-                    }
-                }
-                Ok(table.into())
+                meter::charge_steps(2 * original.len());
+                let mut failure = None;
+                let pairs = original.pairs.iter().map(|(key, part)| {
+                    let copy = match part.has_parts_to_copy() && failure.is_none() {
+                        true => self
+                            .part(part, depth)
+                            .map_err(|error| failure = Some(error)),
+                        false => Ok(part.clone()),
+                    };
+                    (key.clone(), copy.unwrap_or_default())
+                });
+                let (pairs, index) = (pairs.collect(), original.index.clone());
+                failure.map_or_else(|| Ok(Table { pairs, index }.into()), Err)
             }
             View::Bytes(bytes) => Ok(Bytes::create(bytes.data().clone())),
             _ => Ok(value.clone()),

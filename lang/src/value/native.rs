@@ -2,7 +2,7 @@
 
 use super::{FromArgument, Signature, Value};
 use crate::error::{Error, Kind, Result};
-use crate::heap::{Holds, kind};
+use crate::heap::{Borrowed, Holds, Scalar, kind};
 use crate::seam::Interp;
 
 /// Takes its arguments by position. A method's first is the receiver.
@@ -25,7 +25,7 @@ impl Holds for kind::Native {
 
 /// What a built-in method does, if the evaluator can do that itself with no argument list. A call
 /// of its name then takes that way for the receivers named here, and has no row in a profile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum InlineForm {
     /// Of a list, a string or a hashmap.
     Size,
@@ -39,6 +39,12 @@ pub enum InlineForm {
     HasKey,
     /// From a hashmap.
     Get,
+    /// Of a list.
+    Last,
+    /// The native itself, for one argument or just a receiver. It must be quick and have no effect,
+    /// because it may run again. It is unset for an error or a result that is counted. A function
+    /// may have this form too, and in a profile either is called as usual.
+    Scalar(fn(Borrowed) -> Scalar),
 }
 
 pub struct Parameter {
@@ -102,6 +108,12 @@ impl Native {
 pub struct Reader<'a>(pub &'a [Value]);
 
 impl<'a> Reader<'a> {
+    #[inline(always)]
+    pub fn scalar_call(argument: Borrowed, call: impl FnOnce(Reader) -> Result<Value>) -> Scalar {
+        let result = call(Reader(std::slice::from_ref(&argument))).ok();
+        result.and_then(|it| it.scalar()).unwrap_or(Scalar::UNSET)
+    }
+
     #[inline(always)]
     pub fn read<T: FromArgument<'a>>(&mut self, function: &str, parameter: &str) -> Result<T> {
         let arguments = self.0;
@@ -181,7 +193,9 @@ macro_rules! natives {
                 doc: concat!($($doc, "\n"),+),
                 parameters: __parameters(),
                 takes_interp: !concat!($(stringify!($interp))?).is_empty(),
-                inline_form: $crate::natives!(@form $($form)?),
+                inline_form: $crate::natives!(
+                    @form [$($form)?] $name NAME $(($parameter $(, $default)?))*
+                ),
                 call: |_interp, arguments| {
                     let mut _reader = $crate::value::Reader(arguments);
                     $crate::value::IntoResult::into_result($name(
@@ -193,8 +207,16 @@ macro_rules! natives {
             }
         }),*];
     };
-    (@form) => { None };
-    (@form $form:ident) => { Some($crate::value::InlineForm::$form) };
+    (@form [] $($rest:tt)*) => { None };
+    (@form [Scalar] $name:ident $function:ident $(($($parameter:tt)*))*) => {
+        Some($crate::value::InlineForm::Scalar(|argument| {
+            $crate::value::Reader::scalar_call(argument, |mut reader| {
+                let result = $name($($crate::natives!(@read reader, $function, $($parameter)*)),*);
+                $crate::value::IntoResult::into_result(result)
+            })
+        }))
+    };
+    (@form [$form:ident] $($rest:tt)*) => { Some($crate::value::InlineForm::$form) };
     (@second $first:ident $second:ident) => { $second };
     (@read $reader:ident, $function:ident, $parameter:ident) => {
         $reader.read($function, stringify!($parameter))?

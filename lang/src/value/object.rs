@@ -40,7 +40,7 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    #[inline]
+    #[inline(always)]
     fn position(&self, name: &Value) -> Option<usize> {
         if name.tag() == Tag::Short {
             return self.names.iter().position(|field| field.is(name));
@@ -71,7 +71,7 @@ pub(crate) struct ShapeCell(Cell<Option<Rc<Shape>>>);
 
 impl ShapeCell {
     /// This compiles to a plain read.
-    #[inline]
+    #[inline(always)]
     fn inspect<T>(&self, read: impl FnOnce(Option<&Rc<Shape>>) -> T) -> T {
         let shape = self.0.take();
         let result = read(shape.as_ref());
@@ -99,7 +99,7 @@ fn address_of(shape: Option<&Rc<Shape>>) -> usize {
 /// What a site in the code remembers of the last object in which it found its field.
 pub(crate) struct FieldCache<'a> {
     address: Cell<usize>,
-    position: Cell<usize>,
+    position: Cell<u32>,
     /// The shape before, if the field is the last of its shape.
     address_before: Cell<usize>,
     /// Keeps both addresses from being used again.
@@ -120,7 +120,7 @@ impl<'a> FieldCache<'a> {
 
     fn remember(&self, shape: Rc<Shape>, position: usize) {
         self.address.set(address_of(Some(&shape)));
-        self.position.set(position);
+        self.position.set(position as u32);
         self.address_before.set(match position {
             _ if position + 1 < shape.names.len() => FieldCache::NO_SHAPE,
             0 => address_of(None),
@@ -173,7 +173,7 @@ impl Object {
     }
 
     /// The field named by a string.
-    #[inline]
+    #[inline(always)]
     pub fn field(&self, name: &Value) -> Option<Value> {
         self.get(self.extra.shape.inspect(|shape| shape?.position(name))?)
     }
@@ -186,7 +186,7 @@ impl Object {
     /// Where the field is that the cache remembers, if this object has the same shape.
     #[inline]
     pub(crate) fn cached_position(&self, cache: &FieldCache) -> Option<usize> {
-        (self.extra.shape.address() == cache.address.get()).then(|| cache.position.get())
+        (self.extra.shape.address() == cache.address.get()).then(|| cache.position.get() as usize)
     }
 
     /// Where the field is. The cache remembers it.
@@ -212,22 +212,25 @@ impl Object {
         })
     }
 
-    /// Gives an object with no fields those of `shape`, if it has room. The caller minds the write
-    /// barrier.
+    /// Whether it has no fields, and room for those of `shape`.
     #[inline]
-    pub(crate) fn try_fill(
+    pub(crate) fn can_take(&self, shape: &Shape) -> bool {
+        self.is_empty() && self.has_room(shape.names.len())
+    }
+
+    /// Gives an object that [`can_take`](Self::can_take) them the fields of `shape`. The caller minds
+    /// the write barrier.
+    #[inline(always)]
+    pub(crate) fn fill<E>(
         &self,
         shape: &Rc<Shape>,
-        mut value: impl FnMut(usize) -> Value,
-    ) -> bool {
-        let fits = self.is_empty() && self.has_room(shape.names.len());
-        if fits {
-            for position in 0..shape.names.len() {
-                self.try_push(&mut value(position));
-            }
-            self.extra.shape.0.set(Some(shape.clone()));
+        values: impl Iterator<Item = Result<Value, E>>,
+    ) -> Result<(), E> {
+        for value in values {
+            self.try_push(&mut value?);
         }
-        fits
+        self.extra.shape.0.set(Some(shape.clone()));
+        Ok(())
     }
 
     pub(crate) fn store(

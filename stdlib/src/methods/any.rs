@@ -40,6 +40,7 @@ natives!(
 
     /// Whether the value is empty, zero, false or null.
     /// With a fallback, gives that for an empty value, and else the value itself.
+    #[inline_form(Scalar)]
     fn empty(value: &Value, fallback: Given) -> Result<Value> {
         if matches!(
             value.view(),
@@ -93,6 +94,7 @@ natives!(
     }
 
     /// The last element of a list or bytes. Gives `fallback` if there is none, as for any other value.
+    #[inline_form(Last)]
     fn last(value: &Value, fallback: Option<&Value>) -> Option<Value> {
         let found = match value.view() {
             View::List(list) => list.get(list.len().wrapping_sub(1)),

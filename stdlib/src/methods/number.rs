@@ -15,12 +15,14 @@ const MAX_DECIMALS: usize = 10_000;
 
 natives!(
     /// The number cut toward zero. It stops at the 64-bit limits, and NaN gives 0.
+    #[inline_form(Scalar)]
     fn to_integer(number: &Value, #[default(10)] base: i64) -> Result<i64> {
         check_base(base)?;
         Ok(truncate(number))
     }
 
     /// The number as a float.
+    #[inline_form(Scalar)]
     fn to_float(number: f64) -> f64 {
         number
     }

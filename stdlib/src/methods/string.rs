@@ -38,6 +38,7 @@ natives!(
     }
 
     /// The code point of the first character.
+    #[inline_form(Scalar)]
     fn ord(text: &str) -> Result<i64> {
         let first = text
             .chars()
@@ -236,6 +237,7 @@ natives!(
     }
 
     /// The integer that the string spells in `base`. Only `-` and digits are allowed.
+    #[inline_form(Scalar)]
     pub fn to_integer(text: &str, #[default(10)] base: i64) -> Result<i64> {
         let (digits, radix) = (text.trim(), check_base(base)?);
         let number = i64::from_str_radix(digits, radix)
@@ -245,6 +247,7 @@ natives!(
     }
 
     /// The float that the string spells. Commas may divide the whole part into groups of three digits.
+    #[inline_form(Scalar)]
     pub fn to_float(text: &str) -> Result<f64> {
         parse_float(text.trim()).ok_or_else(|| unreadable(text, "a number"))
     }

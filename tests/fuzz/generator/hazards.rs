@@ -72,6 +72,7 @@ const COMPOUND_ASSIGNMENTS: &[&str] = &[
     "repeat 20 as step do\n¤ = table.get(step % 4, 0) + (step < 9 ? gxs : table).size() * [gh, go][step & 1].xs[(step + 1) % 2]\nprint ¤\nend",
     "repeat 30 as step do\ntry\nkept = step < 12 ? gh : [gh, {x: 1, i: 2}, go, Box, gxs, {}][step % 6]\nprint kept[\"i\"] «arithmetic» 2\ncatch e\nprint e.error\nend\nend\nkept = [0, 0, 0]",
     "repeat 30 as step do\ntry\nkept = step < 9 ? grid : [[floats, floats], [\"abc\", \"dé\"], [table, mixed]][step % 3]\n¤ = step % 4\nprint kept[step & 1][¤] «arithmetic» kept[0][¤ - 1]\ncatch e\nprint e.error\nend\nend\nkept = [0, 0, 0]",
+    "repeat 30 as step do\ntry\n¤ = step\n¤ += (step < 10 ? gxs : step < 20 ? floats : mixed)[step % 4] * grid[1][step % 3]\n¤ += gxs[step % 5] * mixed[step // 10]\nprint math::abs(¤ - 9) + math::sqrt(¤ * ¤)\ncatch e\nprint e.error\nend\nend\n¤ = 1",
     "¤ = 0\nkept = 0\nwhile ¤ < 30 && kept < 60 do\n¤ += ¤ < 10 ? 1 : 0.5\nkept += 1\nend\nprint ¤\n¤ = 0\nkept = [0, 0, 0]",
     "kept = 0\nwhile kept * kept «comparison» 900 do\nkept = kept < 10 ? kept + 1 : kept < 20 ? kept + 0.5 : (kept + 1) // 1\nbreak when kept > 40\nend\nprint kept\nkept = [0, 0, 0]",
     "repeat 30 as step do\n¤ = (step < 10 ? go : step < 20 ? table : [go, table][step & 1]).get(2) ?? 0\nprint ¤ ** 2\nend\n¤ = 1",

@@ -38,6 +38,8 @@ const SIMPLE: &[&str] = &[
     "if «test»\n«jump»\nend",
     "ring = {i: «int»}\nring.self = ring\nprintln ring.self.self.i\nring = null",
     "pair = Box.new()\npair.other = Box.new(«int»)\npair.other.other = pair\nprintln pair.other.other.i",
+    "pair = Pair.new(«test» ? o : h, «any»)\npair.first.v = «literal»\nprintln [pair.first.v, pair.second, pair.parts]",
+    "println [short_of(«int», «int»), short_of(«any»), short_of()]",
     "call_later()",
     "stream = produce(«int», «any»)",
     SHOW_VARIABLES,
@@ -56,6 +58,7 @@ const COMPOUND: &[&str] = &[
     "case «int» as j\nwhen 1: println j\nelse\n«block»\nend",
     "case «any»\nwhen 1, \"a\", null: do\n«block»\nend\nwhen 0..«int»: println 1\nelse\n«block»\nend",
     "case «int»\nwhen 0: println 0\nwhen 1, 2: do\n«block»\nend\nwhen 3: println 3\nend",
+    "repeat 12 as step do\ncase [«any», step % 4, \"a\"][step % 3]\nwhen 1, \"a\": print 1\nwhen 2.0: print 2\nwhen w, «literal»: print 3\nwhen LIMIT: print 4\nend\nend",
     "case\nwhen «test»: println 0\nwhen «test»: do\n«block»\nend\nend",
 ];
 

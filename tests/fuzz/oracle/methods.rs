@@ -38,6 +38,13 @@ impl Walker<'_> {
         }
         match (receiver, name, &arguments.positional[..]) {
             (_, "to_string", []) => self.display(receiver).map(text),
+            (List(items), "last", []) => Ok(items.borrow().last().cloned().unwrap_or_default()),
+            (
+                List(_) | Text(_) | Int(_) | Float(_) | Bool(_) | Null | Value::Map(_),
+                "empty",
+                [],
+            ) => Ok(Bool(!receiver.is_truthy())),
+            (_, "last" | "empty", []) => Err(Jump::Unjudged("it has an odd receiver")),
             (List(items), _, arguments) => self.list_method(items, name, arguments),
             (Value::Map(map), _, arguments) => map_method(map, name, arguments),
             (Text(whole), "size", []) => Ok(Int(whole.chars().count() as i64)),

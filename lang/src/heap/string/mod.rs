@@ -282,6 +282,22 @@ impl Scalar {
         // SAFETY: the word is the text, and its first zero comes after the text.
         (zeros.trailing_zeros() as usize / 8 >= len).then(|| unsafe { Scalar::short(word) })
     }
+
+    /// The digits of a number, if they make a short string. They stay in a register, because a word
+    /// that is read from single bytes has to wait for them.
+    #[inline(always)]
+    pub(crate) fn digits(number: i64) -> Option<Scalar> {
+        let mut rest = u32::try_from(number).ok().filter(|&it| it < 100_000_000)?;
+        let mut word = 0;
+        loop {
+            word = word << 8 | u64::from(b'0' + (rest % 10) as u8);
+            rest /= 10;
+            if rest == 0 {
+                // SAFETY: it is eight digits at most.
+                return Some(unsafe { Scalar::short(word) });
+            }
+        }
+    }
 }
 
 impl Value {

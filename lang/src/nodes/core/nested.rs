@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use super::misses::Misses;
 use super::tree::{Arena, Brand};
-use crate::heap::{Borrowed, FrozenHeap};
+use crate::heap::{Borrowed, FrozenHeap, Scalar};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::mode::{ANY, INTEGERS, Mode, SCALARS};
 
@@ -27,7 +27,7 @@ pub(crate) trait Pure<'t>: 't {
 #[derive(Clone, Copy)]
 pub(crate) struct Nested<'t>(NonNull<Header<'t>>, Brand<'t>);
 
-type Borrow<'t> = unsafe fn(Nested<'t>) -> Option<Borrowed<'t>>;
+type Borrow<'t> = unsafe fn(Nested<'t>) -> Borrowed<'t>;
 
 struct Header<'t> {
     borrow: Cell<Borrow<'t>>,
@@ -53,14 +53,14 @@ impl<'t, N: Pure<'t>> Headed<'t, N> {
     /// # Safety
     /// As for `at`, and the heap is borrowed while the result is used.
     #[inline(never)]
-    unsafe fn borrow<const MODE: Mode>(link: Nested<'t>) -> Option<Borrowed<'t>> {
+    unsafe fn borrow<const MODE: Mode>(link: Nested<'t>) -> Borrowed<'t> {
         // SAFETY: by the caller's word.
         unsafe {
-            let found = Self::at(link).node.borrow::<MODE>(FrozenHeap::assume());
-            if MODE != ANY && found.is_none() {
-                return Self::miss(link);
+            match Self::at(link).node.borrow::<MODE>(FrozenHeap::assume()) {
+                Some(found) => found,
+                None if MODE == ANY => Scalar::UNSET.into(),
+                None => Self::miss(link),
             }
-            found
         }
     }
 
@@ -68,7 +68,7 @@ impl<'t, N: Pure<'t>> Headed<'t, N> {
     /// As for `borrow`.
     #[cold]
     #[inline(never)]
-    unsafe fn miss(link: Nested<'t>) -> Option<Borrowed<'t>> {
+    unsafe fn miss(link: Nested<'t>) -> Borrowed<'t> {
         let header = link.header();
         match header.misses.note(N::HAS_SCALAR_MODE) {
             Some(SCALARS) if N::HAS_SCALAR_MODE => header.borrow.set(Self::borrow::<SCALARS>),
@@ -105,9 +105,9 @@ impl<'t> Nested<'t> {
         unsafe { self.0.as_ref() }
     }
 
-    /// The value, unless that takes the general way.
+    /// The value. It is unset if that takes the general way, so the test of its type is the only one.
     #[inline(always)]
-    pub fn borrow_in<'a>(&'a self, _: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+    pub fn borrow_in<'a>(&'a self, _: &'a FrozenHeap) -> Borrowed<'a> {
         // SAFETY: the function was made for this node's type, and the heap is borrowed for `'a`.
         unsafe { self.header().borrow.get()(*self) }
     }

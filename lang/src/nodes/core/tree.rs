@@ -149,7 +149,7 @@ impl<N> Deref for Adapting<'_, N> {
 }
 
 /// A `&dyn Node` in one word: following it is a load and a jump.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Link<'t>(NonNull<Eval<'t>>, Brand<'t>);
 
 macro_rules! constant_links {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Global, Interp};
 use crate::error::{Error, Kind, Result};
+use crate::heap::FrozenHeap;
 use crate::syntax::ast::Name;
 use crate::value::{Arguments, Value, Wrapper};
 
@@ -24,6 +25,15 @@ impl GlobalUse {
         let in_package = || self.in_packages.iter().find_map(|member| member.get());
         let exported = || self.global.package_variable.borrow().as_ref()?.get();
         self.global.get().or_else(in_package).or_else(exported)
+    }
+
+    /// A quick test that `find` would give nothing. It may fail although that is so.
+    #[inline]
+    pub fn is_surely_unset(&self, heap: &FrozenHeap) -> bool {
+        let exported = self.global.package_variable.try_borrow();
+        exported.is_ok_and(|variable| variable.is_none())
+            && self.in_packages.is_empty()
+            && self.global.cell.borrow_in(heap).is_unset()
     }
 
     /// `this` is null outside a method.

@@ -9,12 +9,15 @@ use super::recent::Recent;
 use super::walk::Walks;
 use crate::error::Result;
 use crate::heap::meter::Footprint;
-use crate::heap::{Block, Str, Value};
+use crate::heap::{Block, Str, Tag, Value};
 
 type Pair = (Value, Value);
 
 /// With this many different objects under one hash, hashes look further into objects.
 const CROWDED: usize = 4;
+
+/// Up to this many keys an index grows fourfold, so that each is moved a third as often.
+const SMALL: usize = 2048;
 
 #[derive(Clone, Default)]
 pub struct Index {
@@ -60,15 +63,18 @@ fn widen(hash: u32) -> u64 {
 }
 
 impl Positions {
-    #[inline]
+    #[inline(always)]
     fn find(&self, hash: u32, mut is_at: impl FnMut(usize) -> bool) -> Option<usize> {
         let is_it = |&(position, own): &(u32, u32)| own == hash && is_at(position as usize);
         Some(self.0.find(widen(hash), is_it)?.0 as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, hash: u32, position: usize) {
-        let entry = (position as u32, hash);
+        let (entry, len) = ((position as u32, hash), self.0.len());
+        if len == self.0.capacity() && len < SMALL {
+            self.0.reserve(2 * len, |it| widen(it.1));
+        }
         self.0.insert_unique(widen(hash), entry, |it| widen(it.1));
     }
 
@@ -100,14 +106,16 @@ impl Index {
         index
     }
 
-    /// Where a plain key probably is. Check that it is there.
+    /// Where a string or an integer probably is. Check that it is there.
     #[inline(always)]
-    pub(super) fn guess(&self, key: &Value) -> usize {
-        match key.downcast::<Str>() {
-            Some(string) => self.bookmarked(string),
-            None if key.as_int().is_some() => self.run_position(key),
-            None => self.recent.position(keys::hash_word(key.bits())),
+    pub(super) fn guess(&self, key: &Value) -> Option<usize> {
+        if let Some(string) = key.downcast::<Str>() {
+            return Some(self.bookmarked(string));
         }
+        if key.tag() == Tag::Short {
+            return Some(self.recent.position(keys::hash_word(key.bits())));
+        }
+        key.as_int().map(|_| self.run_position(key))
     }
 
     /// Where the string was last found, if that was here. Bookmarks count from a number that differs
@@ -127,12 +135,11 @@ impl Index {
         (std::ptr::from_ref(self).addr() as u32).swap_bytes()
     }
 
-    /// `find`, for a word, whose position it then remembers.
+    /// Notes where a word was found.
     #[inline(always)]
-    pub(super) fn find_word(&self, hash: u32, is_at: impl FnMut(usize) -> bool) -> Option<usize> {
-        let position = self.find(hash, is_at)?;
+    pub(super) fn remember(&self, key: &Value, position: usize) {
+        let hash = keys::hash_word(key.bits());
         self.recent.note(hash, position, self.positions.0.len());
-        Some(position)
     }
 
     /// Where the key is if it is in the run.
@@ -141,7 +148,7 @@ impl Index {
         key.bits().wrapping_sub(self.run_offset) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, hash: u32, is_at: impl FnMut(usize) -> bool) -> Option<usize> {
         self.positions.find(hash, is_at)
     }

@@ -10,7 +10,7 @@ use std::cell::Ref;
 
 use crate::error::Result;
 use crate::heap::{
-    Block, Borrowed, Displaced, FrozenHeap, Heap, PairsCell, Storable, Trace, Value, meter,
+    Block, Borrowed, Displaced, FrozenHeap, Heap, PairsCell, Storable, Str, Trace, Value, meter,
 };
 use crate::managed;
 use index::Index;
@@ -84,6 +84,12 @@ impl Map {
         self.table().position(key)
     }
 
+    /// Whether that very key is at a position.
+    #[inline(always)]
+    pub(crate) fn has_at(&self, heap: &FrozenHeap, position: usize, key: &Value) -> bool {
+        (self.0.key_at(heap, position)).is_some_and(|found| found.is(key))
+    }
+
     /// The value at a position, if that very key is there.
     #[inline]
     pub(crate) fn borrow_if<'a>(
@@ -92,8 +98,8 @@ impl Map {
         position: usize,
         key: &Value,
     ) -> Option<Borrowed<'a>> {
-        let [found, value] = self.0.borrow(heap, position)?;
-        found.is(key).then_some(value)
+        self.has_at(heap, position, key)
+            .then(|| self.borrow_at(heap, position))?
     }
 
     #[inline]
@@ -102,19 +108,62 @@ impl Map {
         heap: &'a FrozenHeap,
         position: usize,
     ) -> Option<Borrowed<'a>> {
-        self.0.borrow(heap, position).map(|[_, value]| value)
+        self.0.value_at(heap, position)
+    }
+
+    /// Where that very key is, if that is found with no call.
+    #[inline(always)]
+    pub(crate) fn guess(&self, heap: &FrozenHeap, key: &Value) -> Option<usize> {
+        let Some(index) = self.0.index(heap) else {
+            // All keys are plain, and there are no gaps.
+            let mut keys = (0..).map_while(|position| self.0.key_at(heap, position));
+            return keys.position(|found| found.is(key));
+        };
+        (index.guess(key)).filter(|&position| self.has_at(heap, position, key))
     }
 
     /// Where a plain key is, if anywhere. None for any other key.
     #[inline(always)]
     pub(crate) fn search(&self, heap: &FrozenHeap, key: &Value) -> Option<Option<usize>> {
-        if let Some(position) = self.0.index(heap).as_ref().map(|index| index.guess(key))
-            && self.borrow_if(heap, position, key).is_some()
-            && table::is_plain(key)
-        {
-            return Some(Some(position));
+        match self.guess(heap, key) {
+            Some(position) => Some(Some(position)),
+            None => self.search_further(heap, key.borrow()),
         }
-        table::is_plain(key).then(|| self.table().search_plain(key.borrow()))
+    }
+
+    /// Tries where a key that is equal to this one last was.
+    #[inline(never)]
+    fn search_further(&self, heap: &FrozenHeap, key: Borrowed) -> Option<Option<usize>> {
+        let index = self.0.index(heap).as_deref();
+        if let Some(string) = key.downcast::<Str>() {
+            let position = index.map_or(0, |index| index.bookmarked(string));
+            let found = self.0.key_at(heap, position).and_then(Borrowed::downcast);
+            return match found.is_some_and(|found| string.has_text_of(found)) {
+                true => Some(Some(position)),
+                false => self.search_string(string),
+            };
+        }
+        let index = key.tag().matches_by_bits().then_some(index)?;
+        match index.map(|index| index.recent.position(keys::hash_word(key.bits()))) {
+            None => Some(None),
+            Some(position) if self.has_at(heap, position, &key) => Some(Some(position)),
+            Some(_) => self.search_word(key),
+        }
+    }
+
+    #[inline(never)]
+    fn search_string(&self, key: &Block<Str>) -> Option<Option<usize>> {
+        Some(self.table().search_string_by_hash(key))
+    }
+
+    #[inline(never)]
+    fn search_word(&self, key: Borrowed) -> Option<Option<usize>> {
+        let table = self.table();
+        let found = table.search_word(key);
+        if let Some((index, position)) = table.index.as_ref().zip(found) {
+            index.remember(&key, position);
+        }
+        Some(found)
     }
 
     /// Replaces the value at a position. The caller minds the write barrier.

@@ -32,8 +32,8 @@ type Search = std::result::Result<usize, u32>;
 
 /// Whether the key is a word or a string.
 #[inline]
-pub(super) fn is_plain(key: &Value) -> bool {
-    key.tag() == Tag::Str || (key.tag().matches_by_bits() && !key.is_unset())
+fn is_plain(key: &Value) -> bool {
+    key.tag() == Tag::Str || key.tag().matches_by_bits()
 }
 
 impl Table {
@@ -72,31 +72,23 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn search_plain(&self, key: Borrowed) -> Option<usize> {
+    fn search_plain(&self, key: Borrowed) -> Option<usize> {
         match key.downcast::<Str>() {
             Some(string) => self.search_string(string),
             None => self.search_word(key),
         }
     }
 
-    #[inline(never)]
-    fn search_word(&self, key: Borrowed) -> Option<usize> {
+    #[inline(always)]
+    pub(super) fn search_word(&self, key: Borrowed) -> Option<usize> {
         let Some(index) = &self.index else {
             return self.pairs.iter().position(|pair| pair.0.is(&key));
         };
-        if key.tag() == Tag::Int && self.has_word_at(index.run_position(&key), key) {
-            return Some(index.run_position(&key));
+        let is_at = |position| self.has_word_at(position, key);
+        match index.run_position(&key) {
+            position if is_at(position) => Some(position),
+            _ => index.find(keys::hash_word(key.bits()), is_at),
         }
-        let hash = keys::hash_word(key.bits());
-        match index.recent.position(hash) {
-            position if self.has_word_at(position, key) => Some(position),
-            _ => self.search_word_by_hash(key, index, hash),
-        }
-    }
-
-    #[inline(never)]
-    fn search_word_by_hash(&self, key: Borrowed, index: &Index, hash: u32) -> Option<usize> {
-        index.find_word(hash, |position| self.has_word_at(position, key))
     }
 
     #[inline(always)]
@@ -113,8 +105,8 @@ impl Table {
         self.search_string_by_hash(key)
     }
 
-    #[inline(never)]
-    fn search_string_by_hash(&self, key: &Block<Str>) -> Option<usize> {
+    #[inline(always)]
+    pub(super) fn search_string_by_hash(&self, key: &Block<Str>) -> Option<usize> {
         let is_at = |position: usize| self.has_string_at(position, key);
         let Some(index) = &self.index else {
             return (0..self.pairs.len()).find(|&position| is_at(position));

@@ -5,21 +5,25 @@ use kiwi_lang::natives;
 
 natives!(
     /// The nearest whole number at or below.
+    #[inline_form(Scalar)]
     fn floor(_value: f64) -> f64 {
         _value.floor()
     }
 
     /// The nearest whole number at or above.
+    #[inline_form(Scalar)]
     fn ceil(_value: f64) -> f64 {
         _value.ceil()
     }
 
     /// The whole part.
+    #[inline_form(Scalar)]
     fn trunc(_value: f64) -> f64 {
         _value.trunc()
     }
 
     /// The square root.
+    #[inline_form(Scalar)]
     fn sqrt(_value: f64) -> f64 {
         _value.sqrt()
     }
@@ -30,6 +34,7 @@ natives!(
     }
 
     /// e to this power.
+    #[inline_form(Scalar)]
     fn exp(_value: f64) -> f64 {
         _value.exp()
     }
@@ -40,16 +45,19 @@ natives!(
     }
 
     /// The natural logarithm.
+    #[inline_form(Scalar)]
     fn log(_value: f64) -> f64 {
         _value.ln()
     }
 
     /// The logarithm to base 2.
+    #[inline_form(Scalar)]
     fn log2(_value: f64) -> f64 {
         _value.log2()
     }
 
     /// The logarithm to base 10.
+    #[inline_form(Scalar)]
     fn log10(_value: f64) -> f64 {
         _value.log10()
     }
@@ -60,16 +68,19 @@ natives!(
     }
 
     /// The sine of an angle in radians.
+    #[inline_form(Scalar)]
     fn sin(_value: f64) -> f64 {
         _value.sin()
     }
 
     /// The cosine of an angle in radians.
+    #[inline_form(Scalar)]
     fn cos(_value: f64) -> f64 {
         _value.cos()
     }
 
     /// The tangent of an angle in radians.
+    #[inline_form(Scalar)]
     fn tan(_value: f64) -> f64 {
         _value.tan()
     }
@@ -85,6 +96,7 @@ natives!(
     }
 
     /// The arc tangent, in radians.
+    #[inline_form(Scalar)]
     fn atan(_value: f64) -> f64 {
         _value.atan()
     }
@@ -100,6 +112,7 @@ natives!(
     }
 
     /// The hyperbolic tangent.
+    #[inline_form(Scalar)]
     fn tanh(_value: f64) -> f64 {
         _value.tanh()
     }

@@ -13,6 +13,7 @@ use crate::support::positions::at_least_zero;
 
 natives!(
     /// The number without its sign. An integer stays an integer.
+    #[inline_form(Scalar)]
     fn abs(_value: &Value) -> Result<Value> {
         match _value.as_int() {
             Some(number) => Ok(number.wrapping_abs().into()),
@@ -21,6 +22,7 @@ natives!(
     }
 
     /// The number rounded to `_digits` decimals, from 0 to 15. A tie goes to the even digit.
+    #[inline_form(Scalar)]
     pub fn round(_value: f64, #[default(0)] _digits: i64) -> Result<f64> {
         if !(0..=15).contains(&_digits) {
             return Err(bad_value(format!(

@@ -1,18 +1,24 @@
-//! `callee(a, b)`
+//! The nodes that call something. Here is `callee(a, b)`.
 //!
 //! A call starts in a mode that expects the callee not to be running. Recursion moves it to `ANY`.
 
+pub(crate) mod arguments;
+pub(crate) mod constructors;
+pub(crate) mod inline_methods;
+pub(crate) mod methods;
+pub(crate) mod scalar;
+
 use std::rc::Rc;
 
-use super::arguments::{Operands, Plain};
-use super::core::{Adapting, Adaptive, Call, Guess, Link, Node, Slot, Storage};
-use super::operand::Operand;
 use crate::diagnostic::Location;
+use crate::nodes::core::{Adapting, Adaptive, Call, Guess, Node, Slot, Storage};
+use crate::nodes::operand::Operand;
 use crate::runtime::calls::{self, Supply};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::source::{Source, Span};
-use crate::value::{Class, Value};
+use crate::value::Value;
+use arguments::{Operands, Plain};
 
 /// Where a call stands.
 #[derive(Clone, Copy)]
@@ -128,39 +134,5 @@ impl<'t, Args: Plain<'t>> Node<'t> for NativeCall<'t, Args> {
             interp,
             &site.span,
         )
-    }
-}
-
-/// `Name(…)` or `Name.new(…)`, where the name is a variable.
-pub(crate) struct Construct<'t, Args> {
-    pub class: Slot<'t>,
-    pub arguments: Args,
-    /// The same call, for a value that is not a struct.
-    pub general: Link<'t>,
-    pub guess: Guess,
-    pub span: Span,
-}
-
-impl<'t, Args: Plain<'t>> Adaptive<'t> for Construct<'t, Args> {
-    const ADAPTS: bool = true;
-    const HAS_SCALAR_MODE: bool = false;
-
-    #[inline(always)]
-    fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
-        let class: Option<&Class> = this.class.borrow_in(&interp.heap).downcast();
-        let class = class.filter(|it| !it.definition.is_enum);
-        let Some(class) = &class.map(Class::to_handle) else {
-            return this.general.eval(interp);
-        };
-        let (guess, span) = (Some(&this.guess), &this.span);
-        let operands = Operands(this.arguments.as_ref());
-        let other = |operands, interp: &mut Interp| {
-            this.note_miss();
-            calls::construct(class, operands, interp, span)
-        };
-        match MODE {
-            ANY => calls::construct_or::<true, _>(class, guess, operands, interp, span, other),
-            _ => calls::construct_or::<false, _>(class, guess, operands, interp, span, other),
-        }
     }
 }

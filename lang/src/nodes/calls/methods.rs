@@ -3,11 +3,11 @@
 use std::cell::{Cell, RefCell};
 
 use super::arguments::{ArgumentList, Operands, Plain};
-use super::calls::{Announced, CallSite};
-use super::core::{Adapting, Adaptive, Call, Guess, Storage};
-use super::operand::Operand;
+use super::{Announced, CallSite};
 use crate::error::Result;
-use crate::heap::Tag;
+use crate::heap::{Borrowed, Tag};
+use crate::nodes::core::{Adapting, Adaptive, Call, Guess, Storage};
+use crate::nodes::operand::Operand;
 use crate::runtime::calls::{self, Supply, WithReceiver};
 use crate::runtime::methods::Target;
 use crate::runtime::{Flow, Interp};
@@ -22,7 +22,6 @@ pub(crate) struct MethodSite<'t> {
     pub selector: Selector,
     pub name_span: Span,
     pub place: CallSite<'t>,
-    pub guess: Guess,
     /// The native for receivers with this tag, and whether it is a built-in method.
     pub native: Cell<Option<(Tag, &'static Native, bool)>>,
     /// Another target, for this type of receiver or this very package.
@@ -80,9 +79,10 @@ impl<'t> MethodSite<'t> {
         storage: &'s mut Storage,
         receiver: &Value,
         count: usize,
+        guess: Option<&Guess>,
     ) -> Option<Call<'s, REENTERS>> {
         let method = receiver.as_object()?.class().method(self.selector)?;
-        Call::prepare(storage, method, 1 + count, Some(&self.guess))
+        Call::prepare(storage, method, 1 + count, guess)
     }
 
     /// The receiver's method if that is a native and is known, and whether it is a built-in one.
@@ -91,13 +91,17 @@ impl<'t> MethodSite<'t> {
         let own = receiver
             .as_object()
             .and_then(|it| it.class().method(self.selector));
-        match (own, self.native.get()) {
-            (Some(method), _) => Some((method.as_native()?, false)),
-            (_, Some((tag, native, is_built_in))) if tag == type_tag(receiver) => {
-                Some((native, is_built_in))
-            }
-            _ => None,
+        match own {
+            Some(method) => Some((method.as_native()?, false)),
+            None => self.native_of_type(receiver),
         }
+    }
+
+    /// The same, whatever methods an object has itself.
+    #[inline(always)]
+    pub fn native_of_type(&self, receiver: &Value) -> Option<(&'static Native, bool)> {
+        let (tag, native, is_built_in) = self.native.get()?;
+        (tag == type_tag(receiver)).then_some((native, is_built_in))
     }
 
     /// Calls a method in Kiwi, or else `other`.
@@ -106,11 +110,12 @@ impl<'t> MethodSite<'t> {
         &self,
         receiver: Value,
         operands: Operands<'_, 't>,
+        guess: Option<&Guess>,
         interp: &mut Interp,
         other: impl FnOnce(Value, &mut Interp) -> Flow,
     ) -> Flow {
         let (mut storage, span) = (Storage::new(), &self.place.span);
-        match self.prepare::<REENTERS>(&mut storage, &receiver, operands.count()) {
+        match self.prepare::<REENTERS>(&mut storage, &receiver, operands.count(), guess) {
             Some(call) => calls::finish(call, WithReceiver(receiver, operands), interp, span),
             None => other(receiver, interp),
         }
@@ -189,7 +194,7 @@ impl<'t> MethodSite<'t> {
         interp: &mut Interp,
     ) -> Flow {
         self.call_native(receiver, operands, interp, |receiver, interp| {
-            self.call_kiwi::<true>(receiver, operands, interp, |receiver, interp| {
+            self.call_kiwi::<true>(receiver, operands, None, interp, |receiver, interp| {
                 self.call_other(receiver, operands, interp)
             })
         })
@@ -225,9 +230,17 @@ pub(crate) struct MethodCall<'t, Receiver, Args> {
     pub receiver: Receiver,
     pub arguments: Args,
     pub site: &'t MethodSite<'t>,
+    pub guess: Guess,
 }
 
 impl<'t, Receiver: Operand<'t>, Args: Plain<'t>> MethodCall<'t, Receiver, Args> {
+    #[cold]
+    #[inline(never)]
+    fn missed_object(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
+        let receiver = this.receiver.get(interp)?;
+        Self::missed(this, interp, receiver)
+    }
+
     #[cold]
     #[inline(never)]
     fn missed(this: &Adapting<'t, Self>, interp: &mut Interp, receiver: Value) -> Flow {
@@ -243,12 +256,21 @@ impl<'t, Receiver: Operand<'t>, Args: Plain<'t>> Adaptive<'t> for MethodCall<'t,
     #[inline(always)]
     fn eval<const MODE: Mode>(this: &Adapting<'t, Self>, interp: &mut Interp) -> Flow {
         let (site, operands) = (this.site, Operands(this.arguments.as_ref()));
-        let receiver = this.receiver.get(interp)?;
+        let receiver = if MODE != SCALARS && Receiver::IS_SLOT {
+            let receiver = this.receiver.borrow::<MODE>(&interp.heap);
+            match receiver.and_then(Borrowed::object) {
+                Some(object) => object.to_value(),
+                None => return Self::missed_object(this, interp),
+            }
+        } else {
+            this.receiver.get(interp)?
+        };
+        let guess = Some(&this.guess);
         let missed = |receiver, interp: &mut Interp| Self::missed(this, interp, receiver);
         match MODE {
-            INTEGERS => site.call_kiwi::<false>(receiver, operands, interp, missed),
+            INTEGERS => site.call_kiwi::<false>(receiver, operands, guess, interp, missed),
             SCALARS => site.call_native(receiver, operands, interp, missed),
-            _ => site.call_kiwi::<true>(receiver, operands, interp, missed),
+            _ => site.call_kiwi::<true>(receiver, operands, guess, interp, missed),
         }
     }
 }

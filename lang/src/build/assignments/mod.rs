@@ -1,12 +1,13 @@
 //! Builds assignments.
 
+mod items;
+
 use super::operands::{Compound, Form, with_any_operand, with_operand};
 use super::operators::Pair;
-use super::sinks::IntoSlot;
+use super::sinks::{IntoSlot, OntoSlot};
 use super::{Builder, End};
 use crate::nodes::binary::{self, Symbol};
 use crate::nodes::core::{Link, Slot};
-use crate::nodes::items::{Item, StoreItem, UpdateItem};
 use crate::nodes::members::Member;
 use crate::nodes::operand::Shared;
 use crate::nodes::stores::{Assign, Guarded, Place, Update};
@@ -32,28 +33,6 @@ macro_rules! with_place {
             Target::Member($place) => $body,
         }
     };
-}
-
-/// A statement that does `$action` to an item, with each of the three forms in its own type.
-macro_rules! with_item {
-    ($builder:expr, [$target:ident, $index:ident, $source:ident], $span:expr, |$item:ident| $action:expr, $next:expr) => {{
-        macro_rules! specialised {
-            ($targets:tt $sources:tt else $other:ident) => {
-                with_operand!($builder, $target, $targets else $other, |target| {
-                    with_operand!($builder, $index, [Offset] else $other, |index| {
-                        with_operand!($builder, $source, $sources else $other, |$source| {
-                            let $item = Item { target, index, span: $span };
-                            $builder.then($action, $next)
-                        })
-                    })
-                })
-            };
-        }
-        match $target.is_pure() && $index.is_pure() && $source.is_pure() {
-            true => specialised!([Slot Member Element] [Slot Element] else nested),
-            false => specialised!([Slot Member] [Slot] else link_of),
-        }
-    }};
 }
 
 /// An assignment without its target.
@@ -159,10 +138,7 @@ impl<'t> Builder<'_, 't> {
             }
             AssignOp::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract)) if !was_read_early => {
                 let source = self.form(value);
-                with_place!(place, |place| match op {
-                    BinaryOp::Add => self.update(place, binary::Add, source, next, span),
-                    _ => self.update(place, binary::Subtract, source, next, span),
-                })
+                self.add_or_subtract(place, op, source, next, span)
             }
             AssignOp::Binary(op) => {
                 let left = if was_read_early {
@@ -206,6 +182,11 @@ impl<'t> Builder<'_, 't> {
                     change,
                 )
             }
+            owner if let (true, End::Then(next)) = (stores_last && owner.is_pure(), end) => {
+                let source = self.source(op, value, span);
+                let owner = self.nested(owner);
+                self.store_in(Member { owner, site }, source, next)
+            }
             owner if stores_last => {
                 let (owner, value) = (self.any_of(owner), self.source(op, value, span));
                 let value = self.any_of(value);
@@ -231,80 +212,6 @@ impl<'t> Builder<'_, 't> {
         }
     }
 
-    fn change_item(
-        &mut self,
-        [list, index]: [&Expr; 2],
-        target: &Expr,
-        change: Change<'_, 't>,
-    ) -> Link<'t> {
-        let (Change { op, value, .. }, span) = (change, target.span);
-        let next = self.after_null(change.end);
-        let parts = [self.form(list), self.index(index)];
-        match op {
-            AssignOp::Plain | AssignOp::Complement => {
-                let source = self.source(op, value, span);
-                self.store_item(parts, source, next, span)
-            }
-            AssignOp::Binary(op) if self.syntax(target).is_none() => {
-                let pair = self.pair(target, value, span);
-                self.store_item(parts, self.binary_value(op, pair), next, span)
-            }
-            AssignOp::Binary(op) => match self.form(value) {
-                source if op == BinaryOp::Add => {
-                    self.update_item(parts, binary::Add, source, next, span)
-                }
-                source => self.update_item(parts, op, source, next, span),
-            },
-            AssignOp::Logical(op) => {
-                let slots = [self.temporary(), self.temporary()];
-                let assign = self.after_jumping(&[value], |builder| {
-                    let source = builder.form(value);
-                    builder.store_item(slots.map(Form::Slot), source, next, span)
-                });
-                let [left, right] = slots.map(Form::Slot);
-                let old = Compound::Item(Pair { left, right, span }).into();
-                let choice = self.logical(op, old, next, assign);
-                let stores = slots.into_iter().zip(parts);
-                stores.rfold(choice, |next, (slot, part)| {
-                    self.store_slot(slot, part, next)
-                })
-            }
-        }
-    }
-
-    fn store_item(
-        &self,
-        [target, index]: [Form<'t>; 2],
-        source: Form<'t>,
-        next: Link<'t>,
-        span: Span,
-    ) -> Link<'t> {
-        with_item!(
-            self,
-            [target, index, source],
-            span,
-            |item| StoreItem { item, source },
-            next
-        )
-    }
-
-    fn update_item(
-        &self,
-        [target, index]: [Form<'t>; 2],
-        op: impl Symbol,
-        source: Form<'t>,
-        next: Link<'t>,
-        span: Span,
-    ) -> Link<'t> {
-        with_item!(
-            self,
-            [target, index, source],
-            span,
-            |item| UpdateItem { item, op, source },
-            next
-        )
-    }
-
     /// What `=` or `~=` stores.
     fn source(&mut self, op: AssignOp, value: &Expr, span: Span) -> Form<'t> {
         if op != AssignOp::Complement {
@@ -312,6 +219,30 @@ impl<'t> Builder<'_, 't> {
         }
         let operand = self.operand(value);
         Form::Node(self.unary(UnaryOp::Complement, operand, span))
+    }
+
+    fn add_or_subtract(
+        &self,
+        place: Target<'t>,
+        op: BinaryOp,
+        source: Form<'t>,
+        next: Link<'t>,
+        span: Span,
+    ) -> Link<'t> {
+        let source = match (&place, op, source) {
+            (&Target::Slot(place), BinaryOp::Add, Form::Compound(source, depth)) => match *source {
+                Compound::Arithmetic(BinaryOp::Multiply, pair) => {
+                    let sink = OntoSlot { place, next, span };
+                    return self.pair_for_product(binary::Multiply, pair, sink);
+                }
+                other => Form::Compound(other.into(), depth),
+            },
+            (.., source) => source,
+        };
+        with_place!(place, |place| match op {
+            BinaryOp::Add => self.update(place, binary::Add, source, next, span),
+            _ => self.update(place, binary::Subtract, source, next, span),
+        })
     }
 
     fn update(
@@ -339,10 +270,12 @@ impl<'t> Builder<'_, 't> {
         if let Target::Slot(place) = target {
             return self.put(source, IntoSlot { place, next });
         }
-        with_place!(target, |place| {
-            with_any_operand!(self, source, [Slot Member Element], |source| {
-                self.then(Assign { place, source }, next)
-            })
+        with_place!(target, |place| self.store_in(place, source, next))
+    }
+
+    fn store_in(&self, place: impl Place<'t>, source: Form<'t>, next: Link<'t>) -> Link<'t> {
+        with_any_operand!(self, source, [Slot Member Element], |source| {
+            self.then(Assign { place, source }, next)
         })
     }
 

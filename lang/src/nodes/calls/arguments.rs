@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::calls::CallSite;
-use super::core::{Call, Link, Node, Slot, Storage};
-use super::operand::AnyOperand;
+use super::CallSite;
 use crate::limits;
+use crate::nodes::core::{Call, Guess, Link, Node, Slot, Storage};
+use crate::nodes::operand::AnyOperand;
 use crate::runtime::calls::Supply;
 use crate::runtime::{Flow, Interp, dispatch};
 use crate::source::Span;
@@ -66,6 +66,7 @@ pub(crate) struct Kinds {
     each: Vec<ArgumentKind>,
     /// The function that was last called with these names, and where each argument went in its frame.
     placement: RefCell<Option<Rc<Placement>>>,
+    guess: Guess,
 }
 
 struct Placement {
@@ -76,8 +77,12 @@ struct Placement {
 
 impl Kinds {
     pub fn new(each: Vec<ArgumentKind>) -> Kinds {
-        let placement = RefCell::default();
-        Kinds { each, placement }
+        let (placement, guess) = Default::default();
+        Kinds {
+            each,
+            placement,
+            guess,
+        }
     }
 
     /// None if some argument is spread or has no place.
@@ -173,11 +178,11 @@ impl<'t> ArgumentList<'t> {
         if let Some(closure) = callee.downcast::<Closure>()
             && let Some(placement) = self.kinds.placement(closure, receiver.is_some())
         {
-            if let Some(call) = Call::<false>::prepare(&mut storage, callee, placement.count, None)
-            {
+            let (count, guess) = (placement.count, Some(&self.kinds.guess));
+            if let Some(call) = Call::<false>::prepare(&mut storage, callee, count, guess) {
                 return self.finish(call, &placement, receiver, interp, span);
             }
-            if let Some(call) = Call::<true>::prepare(&mut storage, callee, placement.count, None) {
+            if let Some(call) = Call::<true>::prepare(&mut storage, callee, count, None) {
                 return self.finish(call, &placement, receiver, interp, span);
             }
         }

@@ -1,12 +1,12 @@
 //! The nodes for each [`InlineForm`](crate::value::InlineForm). Any other receiver is called as usual.
 
 use super::arguments::Operands;
-use super::control::Action;
-use super::core::Node;
-use super::items::skips_barrier;
 use super::methods::MethodSite;
-use super::operand::{AnyOperand, Operand, borrow_both};
 use crate::heap::{Borrowed, Displaced, FrozenHeap, Scalar, Value};
+use crate::nodes::control::Action;
+use crate::nodes::core::Node;
+use crate::nodes::items::skips_barrier;
+use crate::nodes::operand::{AnyOperand, Operand, borrow_both};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::mode::{ANY, INTEGERS, Mode};
 use crate::semantics::sequences;
@@ -39,6 +39,28 @@ impl<'t, Receiver: Operand<'t>> Operand<'t> for Size<'t, Receiver> {
             Some(size) => Ok(size.into()),
             None => self.site.call_out_of_line(receiver, Operands(&[]), interp),
         }
+    }
+}
+
+/// `receiver.last()`
+pub(crate) struct Last<'t, Receiver> {
+    pub receiver: Receiver,
+    pub site: &'t MethodSite<'t>,
+}
+
+impl<'t, Receiver: Operand<'t>> Operand<'t> for Last<'t, Receiver> {
+    const CAN_BORROW: bool = Receiver::CAN_BORROW;
+    const ADAPTS: bool = Receiver::ADAPTS && Receiver::CAN_BORROW;
+
+    #[inline(always)]
+    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
+        let list = self.receiver.borrow::<MODE>(heap)?.list()?;
+        list.borrow_at(heap, list.len().wrapping_sub(1))
+    }
+
+    #[inline(always)]
+    fn compute(&self, interp: &mut Interp) -> Flow {
+        (self.site).call_out_of_line(self.receiver.get(interp)?, Operands(&[]), interp)
     }
 }
 
