@@ -192,7 +192,7 @@ impl<'t> Builder<'_, 't> {
         let receiver = self.form(&call.receiver);
         let list = self.argument_list(&call.arguments);
         let site = self.method_site(&call.name, call.name_span, span);
-        let inline_form = self.interp.selectors.inline_form(&call.name);
+        let inline_form = self.inline_form(&call.name);
         Form::Node(match (inline_form.zip(list.plain()), receiver) {
             (Some((InlineForm::Size, [])), Form::Slot(receiver)) => {
                 return Form::Size(Size { receiver, site });
@@ -200,11 +200,12 @@ impl<'t> Builder<'_, 't> {
             (Some((InlineForm::Size, [])), receiver) => {
                 return Compound::Size(receiver, site).into();
             }
-            (Some((InlineForm::Last, [])), receiver) if !self.is_instrumented() => {
+            (Some((InlineForm::Last, [])), receiver) => {
                 return Compound::Last(receiver, site).into();
             }
-            (Some((InlineForm::Scalar(_), [])), receiver) if !self.is_instrumented() => {
-                return Compound::ScalarCall(receiver, Callee::Method(site)).into();
+            (Some((InlineForm::Scalar(_), [])), receiver) => {
+                return Compound::ScalarCall(receiver, Callee::Method(site, self.interp.library()))
+                    .into();
             }
             (Some((InlineForm::Pop, [])), receiver) => self.take_end::<false>(receiver, site),
             (Some((InlineForm::Shift, [])), receiver) => self.take_end::<true>(receiver, site),
@@ -223,13 +224,24 @@ impl<'t> Builder<'_, 't> {
                 };
                 return Compound::Lookup(call).into();
             }
-            (_, receiver) => {
+            (_, receiver) if site.selector == Selector::NEW => {
                 let constructor = self.likely_constructor(&call.receiver, &receiver);
                 let (class, general) = (receiver.as_slot(), self.call_method(receiver, site, list));
-                let class = class.filter(|_| site.selector == Selector::NEW);
                 self.construct(class, constructor, list, general, span)
             }
+            (_, receiver) => {
+                let general = self.call_method(receiver, site, list);
+                let inlined = self.inline_method_call(call, general);
+                return inlined.map_or(Form::Node(general), Form::Nested);
+            }
         })
+    }
+
+    /// An instrument has to see the calls that a profile gives a row.
+    fn inline_form(&self, name: &str) -> Option<InlineForm> {
+        let has_row = |form: &InlineForm| matches!(form, InlineForm::Last | InlineForm::Scalar(_));
+        let form = self.interp.selectors.inline_form(name);
+        form.filter(|form| !(self.is_instrumented() && has_row(form)))
     }
 
     fn take_end<const FROM_FRONT: bool>(

@@ -61,12 +61,13 @@ impl<'t> Builder<'_, 't> {
 
     /// A comparison, which joins the row that follows its failure if it can.
     fn test(&mut self, op: BinaryOp, pair: Pair<'t>, sink: AsCondition<'t>) -> Link<'t> {
-        let value = match pair.right {
+        let can_join = op == BinaryOp::Equal && !self.is_instrumented();
+        let subject = pair.left.as_slot().filter(|_| can_join);
+        let value = subject.and_then(|_| match pair.right {
             Form::Int(IntLiteral(number)) => Some(self.literal_slot(number.into())),
             ref other => other.as_slot(),
-        };
-        let can_join = op == BinaryOp::Equal && !self.is_instrumented();
-        let Some((subject, value)) = pair.left.as_slot().zip(value).filter(|_| can_join) else {
+        });
+        let Some((subject, value)) = subject.zip(value) else {
             return self.comparison(op, pair, sink);
         };
         let rest = self.rows.get(&sink.no).filter(|row| {

@@ -14,11 +14,6 @@ use crate::nodes::operand::AnyOperand;
 use crate::source::Span;
 use crate::syntax::ast::{AssignOp, Binding, Expr, ExprKind, Function, Name, Variable};
 
-pub(super) fn is_literal(expr: &Expr) -> bool {
-    use ExprKind::{Bool, Float, Int, Null, Str};
-    matches!(expr.kind, Null | Bool(_) | Int(_) | Float(_) | Str(_))
-}
-
 /// The field and the value of a statement that sets a field to something that cannot fail or see
 /// the object.
 fn plain_field<'e>(statement: &'e Expr, shared: &[bool]) -> Option<(&'e Name, &'e Expr)> {
@@ -29,7 +24,7 @@ fn plain_field<'e>(statement: &'e Expr, shared: &[bool]) -> Option<(&'e Name, &'
         ExprKind::Variable(it) => matches!(it.binding, Binding::Local(at) if !shared[at as usize]),
         ExprKind::List(items) => items.is_empty(),
         ExprKind::Map(entries) => entries.is_empty(),
-        _ => is_literal(value),
+        _ => value.is_literal(),
     };
     match &target.kind {
         ExprKind::Field(name) if is_plain => Some((name, value)),
@@ -156,7 +151,7 @@ impl<'t> Builder<'_, 't> {
             values.push(match (arguments.next(), default) {
                 (Some(argument), None) => *argument,
                 (None, None) => AnyOperand::Node(Link::NULL),
-                (None, Some(default)) if is_literal(default) => self.operand(default),
+                (None, Some(default)) if default.is_literal() => self.operand(default),
                 _ => return None,
             });
         }

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::Builder;
-use super::constructors::is_literal;
 use super::operands::Form;
 use crate::heap::Heap;
 use crate::nodes::calls::arguments::Defaults;
@@ -85,7 +84,7 @@ impl<'t> Builder<'_, 't> {
             .peekable();
         let mut literals = Vec::new();
         while let Some(&(parameter, default)) = defaults.peek()
-            && is_literal(default)
+            && default.is_literal()
             && let Form::Slot(slot) = self.variable(parameter, false)
         {
             literals.extend(self.operand(default).as_slot().map(|value| (slot, value)));

@@ -112,7 +112,7 @@ impl<'t> Builder<'_, 't> {
         })
     }
 
-    /// If so, no call is made in place and no tests are joined, because each has to be seen.
+    /// If so, no call is inlined and no tests are joined, because each has to be seen.
     pub(super) fn is_instrumented(&self) -> bool {
         self.interp.instrument.is_some()
     }

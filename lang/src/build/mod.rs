@@ -10,6 +10,7 @@ mod declarations;
 mod effects;
 mod expressions;
 mod functions;
+mod inlining;
 mod instruments;
 mod loops;
 mod operands;
@@ -60,6 +61,9 @@ struct Builder<'a, 't> {
     resumes: Vec<Link<'t>>,
     /// The constructors of the structs that this function is going to declare, by their names.
     constructors: HashMap<Name, Rc<Function>>,
+    /// The functions that it is going to declare, by their names.
+    functions: HashMap<Name, Rc<Function>>,
+    inlining: Option<inlining::Inlining<'t>>,
     /// The rows of tests for equality so far, by where they start.
     rows: HashMap<Link<'t>, conditions::Row<'t>>,
 }
@@ -79,6 +83,7 @@ pub(crate) fn function(interp: &mut Interp, prototype: &Prototype) -> Rc<Code> {
             location: prototype.location(),
         },
     };
+    inlining::note_methods(&function.body, &mut interp.selectors);
     Code::build(layout, |arena| {
         let mut builder = Builder {
             interp,
@@ -94,6 +99,8 @@ pub(crate) fn function(interp: &mut Interp, prototype: &Prototype) -> Rc<Code> {
             resume_point: resume_slot.map(|index| arena.local(index)),
             resumes: Vec::new(),
             constructors: constructors::declared_in(&function.body),
+            functions: inlining::declared_in(&function.body),
+            inlining: None,
             rows: HashMap::default(),
         };
         builder.open_cells = (0..scope.round_variables)

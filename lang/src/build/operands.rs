@@ -11,13 +11,14 @@ use crate::nodes::binary::{Element, Grid, Offset, Product, Residue, Sum};
 use crate::nodes::calls::inline_methods::{Last, Size};
 use crate::nodes::calls::methods::MethodSite;
 use crate::nodes::calls::scalar::{Callee, ScalarCall};
+use crate::nodes::coalesce::Coalesce;
 use crate::nodes::core::{Link, Nested, Slot};
 use crate::nodes::members::{Member, MemberSite};
 use crate::nodes::negation::Negation;
 use crate::nodes::operand::{AnyOperand, IntLiteral, Shared};
 use crate::runtime::{Global, GlobalUse};
 use crate::source::Span;
-use crate::syntax::ast::{BinaryOp, Binding, Expr, ExprKind, Name, UnaryOp, Variable};
+use crate::syntax::ast::{BinaryOp, Binding, Expr, ExprKind, LogicalOp, Name, UnaryOp, Variable};
 use crate::value::{FieldCache, ShapeCell, Value};
 
 /// Where a nested operand fails, all those around it try again. This bounds that work.
@@ -36,6 +37,8 @@ pub(super) enum Form<'t> {
     Product(Product<'t>),
     Residue(Residue<'t>),
     Size(Size<'t, Slot<'t>>),
+    /// An inlined call, or a part of one.
+    Nested(Nested<'t>),
     /// With its depth, if it has no effect.
     Compound(Box<Compound<'t>>, Option<u8>),
     Node(Link<'t>),
@@ -45,6 +48,7 @@ pub(super) enum Form<'t> {
 pub(super) enum Compound<'t> {
     Arithmetic(BinaryOp, Pair<'t>),
     Item(Pair<'t>),
+    Coalesce(Form<'t>, Slot<'t>),
     Member(Form<'t>, MemberSite<'t>),
     Negation(Form<'t>, Span),
     Size(Form<'t>, &'t MethodSite<'t>),
@@ -81,6 +85,7 @@ impl<'t> From<Compound<'t>> for Form<'t> {
         let below = match &compound {
             Compound::Arithmetic(_, pair) | Compound::Item(pair) => deeper(&pair.left, &pair.right),
             Compound::Member(only, _)
+            | Compound::Coalesce(only, _)
             | Compound::Negation(only, _)
             | Compound::Size(only, _)
             | Compound::Last(only, _)
@@ -148,6 +153,7 @@ impl<'t> Builder<'_, 't> {
         let span = expr.span;
         match &expr.kind {
             _ if let Some(slot) = self.evaluated_into(expr) => Form::Slot(slot),
+            _ if let Some(form) = self.inlined_form(expr) => form,
             ExprKind::Null => self.literal(Value::NULL),
             ExprKind::Bool(truth) => self.literal((*truth).into()),
             ExprKind::Int(number) => Form::Int(IntLiteral(*number)),
@@ -173,10 +179,21 @@ impl<'t> Builder<'_, 't> {
             }
             ExprKind::Index(target, index) => self.subscript(target, index, span),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, span),
+            ExprKind::Logical(LogicalOp::Coalesce, left, right)
+                if right.is_literal()
+                    && !self.is_instrumented()
+                    && let Some(right) = self.operand(right).as_slot() =>
+            {
+                Compound::Coalesce(self.form(left), right).into()
+            }
             ExprKind::MethodCall(call) => self.method_call(call, span),
             ExprKind::Call(callee, arguments) => self
                 .scalar_call(callee, arguments, span)
-                .unwrap_or_else(|| Form::Node(self.call(callee, arguments, span))),
+                .unwrap_or_else(|| {
+                    let general = self.call(callee, arguments, span);
+                    let inlined = self.inline_call(callee, arguments, general);
+                    inlined.map_or(Form::Node(general), Form::Nested)
+                }),
             _ => Form::Node(self.own_node(expr)),
         }
     }
@@ -213,6 +230,9 @@ impl<'t> Builder<'_, 't> {
     }
 
     pub(super) fn this(&self) -> Option<Slot<'t>> {
+        if let Some(frame) = self.inlined_frame() {
+            return frame.this;
+        }
         self.scope
             .this
             .map(|index| self.arena.local(index as usize))
@@ -265,6 +285,9 @@ impl<'t> Builder<'_, 't> {
         let Binding::Local(index) = variable.binding else {
             unreachable!("all else is global");
         };
+        if let Some(frame) = self.inlined_frame() {
+            return Form::Slot(frame.locals[index as usize]);
+        }
         let mut slot = self.arena.local(index as usize);
         if !self.scope.shared[index as usize] {
             return Form::Slot(slot);
@@ -298,7 +321,10 @@ impl<'t> Builder<'_, 't> {
     /// For a form that is pure.
     #[inline(never)]
     pub(super) fn nested(&self, form: Form<'t>) -> Nested<'t> {
-        self.put(form, AsNested)
+        match form {
+            Form::Nested(nested) => nested,
+            other => self.put(other, AsNested),
+        }
     }
 
     /// Gives the sink the operand in its own type.
@@ -315,6 +341,7 @@ impl<'t> Builder<'_, 't> {
             Form::Product(operand) => sink.accept(self, operand),
             Form::Residue(operand) => sink.accept(self, operand),
             Form::Size(operand) => sink.accept(self, operand),
+            Form::Nested(operand) => sink.accept(self, operand),
             Form::Compound(compound, _) => self.put_compound(*compound, sink),
             Form::Node(operand) => sink.accept(self, operand),
         }
@@ -324,6 +351,11 @@ impl<'t> Builder<'_, 't> {
         match compound {
             Compound::Arithmetic(op, pair) => self.arithmetic(op, pair, sink),
             Compound::Item(pair) => self.item(pair, sink),
+            Compound::Coalesce(left, right) => {
+                with_any_operand!(self, left, [Element], |left| {
+                    sink.accept(self, Coalesce { left, right })
+                })
+            }
             Compound::Member(owner, site) => {
                 with_any_operand!(self, owner, [Member Element], |owner| {
                     sink.accept(self, Member { owner, site })

@@ -2,9 +2,9 @@
 
 use super::Builder;
 use super::operands::{Compound, Form, with_operand};
-use super::sinks::{AsCondition, AsNode, Sink};
+use super::sinks::{AsChoice, AsCondition, AsNode, Sink};
 use crate::nodes::binary::{self, Binary, Offset, Operator, Sign, Subscript};
-use crate::nodes::core::{Link, Slot};
+use crate::nodes::core::{Link, Nested, Slot};
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
 
@@ -149,7 +149,11 @@ impl<'t> Builder<'_, 't> {
             return Form::Node(self.pair_for_membership(binary::In, pair, AsNode));
         }
         // Joining text mostly allocates, so an attempt to borrow the result would be wasted.
-        let is_text = |form: &Form| matches!(form, Form::Slot(it) if !it.is_global() && it.read().is_string());
+        let is_text = |form: &Form| {
+            form.as_slot()
+                .and_then(|it| it.literal())
+                .is_some_and(|it| it.is_string())
+        };
         if is_text(&pair.left) || is_text(&pair.right) {
             return Form::Compound(Compound::Arithmetic(op, pair).into(), None);
         }
@@ -174,6 +178,19 @@ impl<'t> Builder<'_, 't> {
             }
             _ => comparing!(self, pair_for_test, op, pair, sink),
         }
+    }
+
+    /// A comparison or `in`, in an inlined call. None unless both sides are pure.
+    pub(super) fn choice(
+        &self,
+        op: BinaryOp,
+        pair: Pair<'t>,
+        sink: AsChoice<'t>,
+    ) -> Option<Nested<'t>> {
+        (pair.left.is_pure() && pair.right.is_pure()).then(|| match op {
+            BinaryOp::In => self.pair_for_membership(binary::In, pair, sink),
+            _ => comparing!(self, pair_simply, op, pair, sink),
+        })
     }
 
     pub(super) fn loop_test<S: Sink<'t>>(&self, op: BinaryOp, pair: Pair<'t>, sink: S) -> S::Built {

@@ -2,6 +2,7 @@
 
 use super::Builder;
 use crate::nodes::binary::Add;
+use crate::nodes::calls::inlined::Choice;
 use crate::nodes::control::Branch;
 use crate::nodes::core::{Link, Nested, Slot};
 use crate::nodes::operand::{Evaluate, Operand};
@@ -90,5 +91,24 @@ impl<'t> Sink<'t> for AsCondition<'t> {
     fn accept<O: Operand<'t>>(self, builder: &Builder<'_, 't>, condition: O) -> Link<'t> {
         let AsCondition { yes, no } = self;
         builder.adaptive(Branch { condition, yes, no })
+    }
+}
+
+/// The test of a choice in an inlined call.
+#[derive(Clone, Copy)]
+pub(super) struct AsChoice<'t> {
+    pub yes: Nested<'t>,
+    pub no: Nested<'t>,
+}
+
+impl<'t> Sink<'t> for AsChoice<'t> {
+    type Built = Nested<'t>;
+
+    fn accept<O: Operand<'t>>(self, builder: &Builder<'_, 't>, condition: O) -> Nested<'t> {
+        let AsChoice { yes, no } = self;
+        match O::CAN_BORROW {
+            true => Nested::new(builder.arena, Choice { condition, yes, no }),
+            false => unreachable!("a pure form has no link in it"),
+        }
     }
 }

@@ -134,6 +134,23 @@ impl ValueCell {
         heap.claim(self.replace(value));
     }
 
+    /// Holds a value while `read` runs, and then null. What it held before is not dropped.
+    ///
+    /// # Safety
+    /// Nothing that `read` borrows from the cell is used after `value` could be.
+    #[inline(always)]
+    pub(crate) unsafe fn lend<T>(&self, value: Borrowed, read: impl FnOnce() -> T) -> T {
+        // SAFETY: there is no reference to the contents.
+        let exchange = |new| ManuallyDrop::new(unsafe { self.0.get().replace(new) });
+        exchange(value.to_value());
+        let result = read();
+        let held = exchange(Value::NULL);
+        if held.is(&value) {
+            ManuallyDrop::into_inner(held).drop_shared();
+        }
+        result
+    }
+
     #[inline]
     pub(crate) fn swap(&self, _: &mut Heap, value: &mut Value) {
         // SAFETY: there is no reference to the contents, and with `&mut Heap` no borrow of them.

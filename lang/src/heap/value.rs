@@ -151,11 +151,18 @@ impl<'a> Borrowed<'a> {
         Some(self)
     }
 
-    /// `known`, and then `to_value`. A number takes one test for both.
+    /// None if it is unset or counted, which takes one test.
+    #[inline(always)]
+    pub(crate) fn known_scalar(self) -> Option<Scalar> {
+        let Raw { tag, bits } = self.0;
+        ((tag as u64) < Tag::Unset as u64).then_some(Scalar::new(tag, bits))
+    }
+
+    /// `known`, and then `to_value`.
     #[inline(always)]
     pub(crate) fn to_known_value(self) -> Option<Value> {
-        if (self.0.tag as u64) < Tag::Unset as u64 {
-            return Some(Value(self.0, PhantomData));
+        if let Some(scalar) = self.known_scalar() {
+            return Some(scalar.to_value());
         }
         self.known().map(Borrowed::to_value)
     }
@@ -230,6 +237,8 @@ impl Value {
         unsafe {
             let tag = (&raw const (*place).0.tag).read_volatile();
             let bits = (&raw const (*place).0.bits).read_volatile();
+            // The compiler forgets this of a volatile read, and then tests an `Option` of it again.
+            std::hint::assert_unchecked(tag as u64 <= Tag::Cursor as u64);
             Value::from_raw(Raw { tag, bits })
         }
     }

@@ -134,7 +134,7 @@ impl<'t> Action<'t> for Discard<'t> {
 
 /// The truth of the values that conditions usually have.
 #[inline]
-fn usual_truth(value: Option<Borrowed>) -> Option<bool> {
+pub(crate) fn usual_truth(value: Option<Borrowed>) -> Option<bool> {
     let value = value?;
     if value.tag() == Tag::True {
         Some(true)

@@ -7,6 +7,7 @@
 pub(crate) mod attempt;
 pub(crate) mod binary;
 pub(crate) mod calls;
+pub(crate) mod coalesce;
 pub(crate) mod control;
 pub mod core;
 pub(crate) mod items;

@@ -154,8 +154,12 @@ impl<'t, O: Operand<'t>> Pure<'t> for Evaluate<O> {
     const HAS_SCALAR_MODE: bool = O::HAS_SCALAR_MODE;
 
     #[inline(always)]
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>> {
-        self.0.borrow_known::<MODE>(heap)
+    fn borrow_or<'a, const MODE: Mode>(
+        &'a self,
+        heap: &'a FrozenHeap,
+        missed: impl FnOnce() -> Borrowed<'a>,
+    ) -> Borrowed<'a> {
+        self.0.borrow_known::<MODE>(heap).unwrap_or_else(missed)
     }
 
     #[inline(always)]

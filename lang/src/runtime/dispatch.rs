@@ -6,6 +6,7 @@ use super::{Flow, Generator, Interp};
 use crate::error::{Error, Kind, Result};
 use crate::seam::Code;
 use crate::source::Span;
+use crate::syntax::ast::Function;
 use crate::value::{Arguments, Class, Closure, Native, Object, Presence, Selector, Value, Wrapper};
 
 impl Arguments {
@@ -65,9 +66,8 @@ pub(crate) fn positions(
     Ok(positions)
 }
 
-/// The parameters of a closure as `positions` takes them, a method's `@` first.
-pub(crate) fn parameters_of(closure: &Closure) -> Vec<(&str, bool)> {
-    let function = &closure.prototype().function;
+/// The parameters of a function as `positions` takes them, a method's `@` first.
+pub(crate) fn parameters_of(function: &Function) -> Vec<(&str, bool)> {
     let declared = function.parameters.iter();
     let declared = declared.map(|parameter| (&*parameter.variable.name, parameter.value.is_some()));
     function
@@ -110,7 +110,10 @@ impl Interp {
             arguments.positional
         } else {
             self.check(
-                arguments.arranged(&closure.prototype().title, &parameters_of(closure)),
+                arguments.arranged(
+                    &closure.prototype().title,
+                    &parameters_of(&closure.prototype().function),
+                ),
                 span,
             )?
         };

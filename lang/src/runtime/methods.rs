@@ -1,22 +1,28 @@
 //! Finds what `receiver.name(…)` calls.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::{Flow, Global, Interp};
 use crate::error::{Error, Kind, Result};
 use crate::source::Span;
-use crate::syntax::ast::Name;
+use crate::syntax::ast::{Function, Name};
 use crate::value::{
     Arguments, Class, Fault, InlineForm, Library, Native, Object, Selector, Type, Value, View,
 };
+
+/// How many methods of one name an inlined call may tell apart.
+const MOST_METHODS: usize = 4;
 
 /// What an interpreter knows of method names.
 pub(crate) struct Selectors {
     /// By selector.
     names: IndexSet<Name, foldhash::fast::FixedState>,
     inline_forms: Vec<(&'static str, InlineForm)>,
+    /// The methods that scripts have declared, by their names.
+    declared: HashMap<Name, Vec<Weak<Function>>>,
 }
 
 impl Selectors {
@@ -26,6 +32,7 @@ impl Selectors {
         Selectors {
             names: Selector::fixed_names().map(Name::from).collect(),
             inline_forms: inline_forms.collect(),
+            declared: HashMap::default(),
         }
     }
 
@@ -36,6 +43,24 @@ impl Selectors {
 
     pub fn inline_form(&self, name: &str) -> Option<InlineForm> {
         Some(self.inline_forms.iter().find(|it| it.0 == name)?.1)
+    }
+
+    pub fn note_method(&mut self, method: &Rc<Function>) {
+        let name = method.name.clone().unwrap_or_default();
+        let methods = self.declared.entry(name).or_default();
+        methods.retain(|it| it.upgrade().is_some_and(|it| !Rc::ptr_eq(&it, method)));
+        if methods.len() <= MOST_METHODS {
+            methods.push(Rc::downgrade(method));
+        }
+    }
+
+    /// What a call of this name is likely to find in an object. Nothing if there are too many.
+    pub fn methods_named(&self, name: &str) -> Vec<Rc<Function>> {
+        let methods = self
+            .declared
+            .get(name)
+            .filter(|it| it.len() <= MOST_METHODS);
+        Vec::from_iter(methods.into_iter().flatten().filter_map(Weak::upgrade))
     }
 }
 

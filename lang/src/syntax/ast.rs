@@ -18,6 +18,13 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    pub fn is_literal(&self) -> bool {
+        use ExprKind::{Bool, Float, Int, Null, Str};
+        matches!(self.kind, Null | Bool(_) | Int(_) | Float(_) | Str(_))
+    }
+}
+
 #[derive(Debug)]
 pub enum ExprKind {
     /// `null`, and the statement `...`.
@@ -238,6 +245,17 @@ pub enum ArgumentKind {
     Positional,
     Spread,
     Named(Name),
+}
+
+impl ArgumentKind {
+    /// Its name, if any. None for a spread, which is not one argument.
+    pub fn name(&self) -> Option<Option<&str>> {
+        match self {
+            ArgumentKind::Positional => Some(None),
+            ArgumentKind::Named(name) => Some(Some(name)),
+            ArgumentKind::Spread => None,
+        }
+    }
 }
 
 #[derive(Debug)]

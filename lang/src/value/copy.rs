@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::list::SHORT_LIST;
-use super::{Bytes, Depth, List, Map, Table, View};
+use super::{Bytes, Depth, List, Map, View};
 use crate::error::Result;
 use crate::heap::{Tag, Value, clone_uncounted, meter};
 use crate::limits;
@@ -112,19 +112,15 @@ impl Copier<'_> {
             }
             View::Map(map) => {
                 let original = map.table();
-                meter::charge_steps(2 * original.len());
-                let mut failure = None;
-                let pairs = original.pairs.iter().map(|(key, part)| {
-                    let copy = match part.has_parts_to_copy() && failure.is_none() {
-                        true => self
-                            .part(part, depth)
-                            .map_err(|error| failure = Some(error)),
-                        false => Ok(part.clone()),
-                    };
-                    (key.clone(), copy.unwrap_or_default())
-                });
-                let (pairs, index) = (pairs.collect(), original.index.clone());
-                failure.map_or_else(|| Ok(Table { pairs, index }.into()), Err)
+                let mut table = original.clone();
+                meter::charge_steps(2 * table.len());
+                for ((_, copy), (_, part)) in table.pairs.iter_mut().zip(&original.pairs) {
+                    if part.has_parts_to_copy() {
+                        *copy = Value::NULL;
+                        *copy = self.part(part, depth)?;
+                    }
+                }
+                Ok(table.into())
             }
             View::Bytes(bytes) => Ok(Bytes::create(bytes.data().clone())),
             _ => Ok(value.clone()),

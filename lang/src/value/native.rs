@@ -24,7 +24,8 @@ impl Holds for kind::Native {
 }
 
 /// What a built-in method does, if the evaluator can do that itself with no argument list. A call
-/// of its name then takes that way for the receivers named here, and has no row in a profile.
+/// of its name then takes that way for the receivers named here. In a profile only `Last` and
+/// `Scalar` are called as usual, and have a row.
 #[derive(Clone, Copy, Debug)]
 pub enum InlineForm {
     /// Of a list, a string or a hashmap.
@@ -43,7 +44,7 @@ pub enum InlineForm {
     Last,
     /// The native itself, for one argument or just a receiver. It must be quick and have no effect,
     /// because it may run again. It is unset for an error or a result that is counted. A function
-    /// may have this form too, and in a profile either is called as usual.
+    /// may have this form too.
     Scalar(fn(Borrowed) -> Scalar),
 }
 

@@ -6,9 +6,12 @@
 
 mod expressions;
 mod hazards;
+mod small_functions;
 mod statements;
 
 use fastrand::Rng;
+
+use small_functions::SMALL_FUNCTIONS;
 
 const PRELUDE: &str = include_str!("prelude.kiwi");
 const FUNCTIONS: usize = 3;
@@ -66,7 +69,7 @@ pub fn program(random: &mut Rng) -> String {
 
 impl Generator<'_> {
     fn program(&mut self) -> String {
-        let mut parts = vec![PRELUDE.to_owned()];
+        let mut parts = vec![PRELUDE.to_owned(), self.small_functions()];
         let plain = Context {
             in_function: true,
             ..Context::default()
@@ -202,6 +205,9 @@ impl Generator<'_> {
             "operator" => self.word(expressions::OPERATORS).into(),
             "comparison" => self.word("== != < <= > >=").into(),
             "function" => format!("f{}", self.random.usize(..FUNCTIONS)),
+            "small" => format!("small{}", self.random.usize(..SMALL_FUNCTIONS)),
+            "term" => self.term(depth),
+            "term test" => self.term_test(depth),
             "round's operand" => {
                 let context = Context {
                     in_loop: true,

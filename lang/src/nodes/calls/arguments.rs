@@ -98,15 +98,12 @@ impl Kinds {
     fn place(&self, closure: &Closure, has_receiver: bool) -> Option<Rc<Placement>> {
         let mut names = Vec::from_iter(has_receiver.then_some(None));
         for kind in &self.each {
-            names.push(match kind {
-                ArgumentKind::Positional => None,
-                ArgumentKind::Named(name) => Some(&**name),
-                ArgumentKind::Spread => return None,
-            });
+            names.push(kind.name()?);
         }
-        let positions = dispatch::positions("", &dispatch::parameters_of(closure), &names).ok()?;
+        let function = &closure.prototype().function;
+        let positions = dispatch::positions("", &dispatch::parameters_of(function), &names).ok()?;
         let placement = Rc::new(Placement {
-            function: closure.prototype().function.clone(),
+            function: function.clone(),
             count: positions.iter().max()? + 1,
             positions,
         });

@@ -14,7 +14,7 @@ use crate::runtime::{Flow, Interp};
 use crate::semantics::mode::{INTEGERS, Mode, SCALARS};
 use crate::source::Span;
 use crate::syntax::ast::Name;
-use crate::value::{Native, Object, Selector, Value};
+use crate::value::{Library, Native, Object, Selector, Value};
 
 /// A method name in the code, and what it last meant there.
 pub(crate) struct MethodSite<'t> {
@@ -57,9 +57,7 @@ impl<'t> MethodSite<'t> {
         let tag = type_tag(receiver);
         match &target {
             _ if tag == Tag::Class => {}
-            Target::BuiltIn(native) if tag != Tag::Package && native.arity().contains(&count) => {
-                self.native.set(Some((tag, native, true)));
-            }
+            Target::BuiltIn(native) => self.remember_built_in(tag, native, count),
             Target::Method(method) if tag != Tag::Object => {
                 self.native
                     .set(method.as_native().map(|it| (tag, it, false)));
@@ -70,6 +68,30 @@ impl<'t> MethodSite<'t> {
             _ => {}
         }
         Ok(target)
+    }
+
+    fn remember_built_in(&self, tag: Tag, native: &'static Native, count: usize) {
+        if !matches!(tag, Tag::Class | Tag::Package) && native.arity().contains(&count) {
+            self.native.set(Some((tag, native, true)));
+        }
+    }
+
+    /// The built-in method for a call with no arguments, on a receiver that is no object.
+    #[inline(always)]
+    pub fn built_in(&self, receiver: Borrowed, library: &Library) -> Option<&'static Native> {
+        #[cold]
+        #[inline(never)]
+        fn learn(
+            site: &MethodSite,
+            receiver: Borrowed,
+            library: &Library,
+        ) -> Option<&'static Native> {
+            let native = library.method(receiver.kind(), site.name)?;
+            site.remember_built_in(type_tag(&receiver), native, 1);
+            site.native_of_type(&receiver).map(|(native, _)| native)
+        }
+        let known = self.native_of_type(&receiver).map(|(native, _)| native);
+        known.or_else(|| learn(self, receiver, library))
     }
 
     /// The call of an object's method in Kiwi, if it can be made directly.
@@ -99,7 +121,7 @@ impl<'t> MethodSite<'t> {
 
     /// The same, whatever methods an object has itself.
     #[inline(always)]
-    pub fn native_of_type(&self, receiver: &Value) -> Option<(&'static Native, bool)> {
+    fn native_of_type(&self, receiver: &Value) -> Option<(&'static Native, bool)> {
         let (tag, native, is_built_in) = self.native.get()?;
         (tag == type_tag(receiver)).then_some((native, is_built_in))
     }

@@ -5,6 +5,7 @@
 pub(crate) mod arguments;
 pub(crate) mod constructors;
 pub(crate) mod inline_methods;
+pub(crate) mod inlined;
 pub(crate) mod methods;
 pub(crate) mod scalar;
 

@@ -8,13 +8,13 @@ use crate::nodes::core::Slot;
 use crate::nodes::operand::Operand;
 use crate::runtime::{Flow, Interp, calls};
 use crate::semantics::mode::Mode;
-use crate::value::{InlineForm, Native};
+use crate::value::{InlineForm, Library, Native};
 
 /// What stood for a native of [`InlineForm::Scalar`] when the tree was built.
 #[derive(Clone, Copy)]
 pub(crate) enum Callee<'t> {
     Function(Slot<'t>, CallSite<'t>),
-    Method(&'t MethodSite<'t>),
+    Method(&'t MethodSite<'t>, &'static Library),
 }
 
 pub(crate) struct ScalarCall<'t, Argument> {
@@ -49,8 +49,8 @@ impl<'t, Argument: Operand<'t>> Operand<'t> for ScalarCall<'t, Argument> {
         let argument = self.argument.borrow_known::<MODE>(heap)?;
         let native = match &self.callee {
             Callee::Function(function, _) => function.borrow_in(heap).as_native(),
-            Callee::Method(_) if argument.object().is_some() => None,
-            Callee::Method(site) => site.native_of_type(&argument).map(|(native, _)| native),
+            Callee::Method(..) if argument.object().is_some() => None,
+            Callee::Method(site, library) => site.built_in(argument, library),
         };
         apply(native, argument)
     }
@@ -64,7 +64,7 @@ impl<'t, Argument: Operand<'t>> Operand<'t> for ScalarCall<'t, Argument> {
                 site,
                 interp,
             ),
-            Callee::Method(site) => {
+            Callee::Method(site, _) => {
                 site.call_out_of_line(self.argument.get(interp)?, Operands(&[]), interp)
             }
         }

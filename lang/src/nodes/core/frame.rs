@@ -94,6 +94,11 @@ impl<'t> Slot<'t> {
         self.fallback.is_some()
     }
 
+    /// Its value while the tree is being built, if it is a literal other than null.
+    pub(crate) fn literal(&self) -> Option<Value> {
+        Some(self.read()).filter(|value| !self.is_global() && !value.is_null())
+    }
+
     #[inline]
     pub fn borrow_in<'a>(&self, heap: &'a FrozenHeap) -> Borrowed<'a>
     where

@@ -48,6 +48,7 @@ mod code;
 mod frame;
 mod misses;
 mod nested;
+mod scratch;
 mod tree;
 
 pub use call::{Call, Storage, Values};
@@ -56,5 +57,6 @@ pub use code::{Code, CodeCell, Guess};
 pub use frame::Slot;
 pub use misses::Lessons;
 pub(crate) use nested::{Nested, Pure};
+pub(crate) use scratch::Scratch;
 pub use tree::Link;
 pub(crate) use tree::{Adapting, Adaptive, Arena, Node};

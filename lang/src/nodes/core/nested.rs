@@ -6,20 +6,26 @@ use std::ptr::NonNull;
 
 use super::misses::Misses;
 use super::tree::{Arena, Brand};
-use crate::heap::{Borrowed, FrozenHeap, Scalar};
+use crate::heap::{Borrowed, FrozenHeap, Scalar, ValueCell};
 use crate::runtime::{Flow, Interp};
 use crate::semantics::mode::{ANY, INTEGERS, Mode, SCALARS};
 
 /// An expression whose usual cases take no allocation and no Kiwi code.
 pub(crate) trait Pure<'t>: 't {
     /// Whether its mode for scalars differs from the others.
-    const HAS_SCALAR_MODE: bool;
+    const HAS_SCALAR_MODE: bool = false;
 
-    /// The value, unless the mode cannot get it.
-    fn borrow<'a, const MODE: Mode>(&'a self, heap: &'a FrozenHeap) -> Option<Borrowed<'a>>;
+    /// The value, or else what `missed` gives if the mode cannot get it.
+    fn borrow_or<'a, const MODE: Mode>(
+        &'a self,
+        heap: &'a FrozenHeap,
+        missed: impl FnOnce() -> Borrowed<'a>,
+    ) -> Borrowed<'a>;
 
     /// The general way.
-    fn compute(&self, interp: &mut Interp) -> Flow;
+    fn compute(&self, _: &mut Interp) -> Flow {
+        unreachable!("the inner nodes of an inlined call only lend")
+    }
 }
 
 /// Following it takes one register and gives an uncounted value, so it costs far less than a
@@ -56,11 +62,11 @@ impl<'t, N: Pure<'t>> Headed<'t, N> {
     unsafe fn borrow<const MODE: Mode>(link: Nested<'t>) -> Borrowed<'t> {
         // SAFETY: by the caller's word.
         unsafe {
-            match Self::at(link).node.borrow::<MODE>(FrozenHeap::assume()) {
-                Some(found) => found,
-                None if MODE == ANY => Scalar::UNSET.into(),
-                None => Self::miss(link),
-            }
+            let missed = || match MODE {
+                ANY => Scalar::UNSET.into(),
+                _ => Self::miss(link),
+            };
+            (Self::at(link).node).borrow_or::<MODE>(FrozenHeap::assume(), missed)
         }
     }
 
@@ -110,6 +116,21 @@ impl<'t> Nested<'t> {
     pub fn borrow_in<'a>(&'a self, _: &'a FrozenHeap) -> Borrowed<'a> {
         // SAFETY: the function was made for this node's type, and the heap is borrowed for `'a`.
         unsafe { self.header().borrow.get()(*self) }
+    }
+
+    /// `borrow_in`, while the cell has this value. Unset if the value is.
+    #[inline(never)]
+    pub(super) fn borrow_while<'a>(
+        &'a self,
+        cell: &ValueCell,
+        value: Borrowed<'a>,
+        heap: &'a FrozenHeap,
+    ) -> Borrowed<'a> {
+        if value.is_unset() {
+            return value;
+        }
+        // SAFETY: a nested node can keep nothing that it borrows, and its result lives no longer than `value`.
+        unsafe { cell.lend(value, || self.borrow_in(heap)) }
     }
 
     #[inline(always)]
