@@ -180,17 +180,15 @@ impl<'t> Builder<'_, 't> {
         }
     }
 
-    /// A comparison or `in`, in an inlined call. None unless both sides are pure.
+    /// A comparison in an inlined call. None unless both sides are pure.
     pub(super) fn choice(
         &self,
         op: BinaryOp,
         pair: Pair<'t>,
         sink: AsChoice<'t>,
     ) -> Option<Nested<'t>> {
-        (pair.left.is_pure() && pair.right.is_pure()).then(|| match op {
-            BinaryOp::In => self.pair_for_membership(binary::In, pair, sink),
-            _ => comparing!(self, pair_simply, op, pair, sink),
-        })
+        let is_pure = pair.left.is_pure() && pair.right.is_pure();
+        is_pure.then(|| comparing!(self, pair_simply, op, pair, sink))
     }
 
     pub(super) fn loop_test<S: Sink<'t>>(&self, op: BinaryOp, pair: Pair<'t>, sink: S) -> S::Built {

@@ -3,7 +3,7 @@
 use super::comparison::compare;
 use super::mode::{INTEGERS, Mode, SCALARS};
 use crate::error::{Error, Kind, Result};
-use crate::heap::{Scalar, Tag};
+use crate::heap::{Borrowed, Scalar, Tag};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Value, View};
 
@@ -77,6 +77,16 @@ pub(crate) fn negated(operand: &Value) -> Scalar {
         Some(number) => Scalar::int(number.wrapping_neg()),
         None => (operand.as_float()).map_or(Scalar::UNSET, |number| Scalar::float(-number)),
     }
+}
+
+/// The powers and divisions that take a call. Unset for anything else, and for an error.
+#[inline(never)]
+pub(super) fn by_call(op: BinaryOp, left: Borrowed, right: Borrowed) -> Scalar {
+    let result = match op {
+        BinaryOp::Power => power(&left, &right),
+        _ => divide(op, &left, &right).ok().flatten(),
+    };
+    result.and_then(|it| it.number()).unwrap_or(Scalar::UNSET)
 }
 
 /// The divisions that `on_numbers` leaves: by zero, by a negative integer, and `//` and `%` of

@@ -42,9 +42,13 @@ pub(crate) fn fast<const MODE: Mode>(
             false => result,
         };
     }
-    match MODE == ANY && op == BinaryOp::Add {
-        true => left.join_short(right).unwrap_or(Scalar::UNSET),
-        false => Scalar::UNSET,
+    match op {
+        _ if MODE != ANY => Scalar::UNSET,
+        BinaryOp::Add => left.join_short(right).unwrap_or(Scalar::UNSET),
+        BinaryOp::Power | BinaryOp::Remainder | BinaryOp::FloorDivide => {
+            arithmetic::by_call(op, left.borrow(), right.borrow())
+        }
+        _ => Scalar::UNSET,
     }
 }
 

@@ -27,7 +27,7 @@ const TERMS: &[&str] = &[
 const TESTS: &[&str] = &[
     "(«term» «comparison» «term»)",
     "(«term» «comparison» «term»)",
-    "(«term» in table)",
+    "table.has_key(«term»)",
     "(!«term»)",
     "(«term test» && «term test»)",
     "(«term test» || «term test»)",

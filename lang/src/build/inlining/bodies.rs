@@ -25,7 +25,7 @@ pub(super) fn is_simple(function: &Function) -> bool {
 /// Whether its value, if it has one without an overload, is a boolean.
 fn is_test(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Binary(op, ..) => op.is_comparison() || *op == BinaryOp::In,
+        ExprKind::Binary(op, ..) => op.is_comparison(),
         ExprKind::Logical(LogicalOp::And | LogicalOp::Or, left, right) => {
             is_test(left) && is_test(right)
         }
@@ -202,6 +202,8 @@ impl<'t> Builder<'_, 't> {
                 self.inline_method_call(call, Link::NULL)
             }
             Variable(_) | This | Field(_) | Member(..) | Index(..) | MethodCall(_) => return None,
+            // A search in a list or a string takes the general way.
+            Binary(BinaryOp::In, ..) => None,
             Unary(UnaryOp::Negate, _) | Binary(..) if !is_test(expr) => return None,
             ExprKind::Logical(LogicalOp::Coalesce, _, right) if right.is_literal() => return None,
             _ if expr.is_literal() => return None,

@@ -68,6 +68,8 @@ pub(crate) struct Guard<'t, C> {
 }
 
 impl<'t, C: Callee<'t>> Pure<'t> for Guard<'t, C> {
+    const GIVES_UP: bool = true;
+
     #[inline(always)]
     fn borrow_or<'a, const MODE: Mode>(
         &'a self,
@@ -97,6 +99,7 @@ pub(crate) struct Let<'t, Source> {
 
 impl<'t, Source: Operand<'t>> Pure<'t> for Let<'t, Source> {
     const HAS_SCALAR_MODE: bool = Source::HAS_SCALAR_MODE;
+    const GIVES_UP: bool = true;
 
     #[inline(always)]
     fn borrow_or<'a, const MODE: Mode>(

@@ -7,6 +7,9 @@ use crate::semantics::mode::{ANY, Mode, SCALARS};
 /// How often a mode may miss. The first run often does, since no member has been found yet.
 const PATIENCE: u8 = 8;
 
+/// After this many rounds of patience, even the widest mode is not worth trying.
+const MOST_ROUNDS: u8 = 8;
+
 /// How often a node's modes have missed.
 #[derive(Default)]
 pub(super) struct Misses(Cell<u8>);
@@ -20,6 +23,12 @@ impl Misses {
             misses => misses.is_multiple_of(PATIENCE).then_some(ANY),
         }
     }
+
+    /// Counts a time that no mode would do, and tells whether that is usual.
+    pub fn note_failure(&self) -> bool {
+        self.0.update(|misses| misses.saturating_add(1));
+        self.0.get() >= MOST_ROUNDS * PATIENCE
+    }
 }
 
 /// What the nodes of a tree have learnt, in the order that they were made.
@@ -28,7 +37,8 @@ pub struct Lessons(Box<[u8]>);
 impl Lessons {
     pub(super) fn of<'a>(nodes: impl Iterator<Item = &'a Misses>) -> Lessons {
         // Too few misses are forgotten, or those of many trees would add up.
-        let modes_left = |misses: &Misses| (misses.0.get().saturating_add(1) / PATIENCE).min(2);
+        let modes_left =
+            |misses: &Misses| (misses.0.get().saturating_add(1) / PATIENCE).min(MOST_ROUNDS);
         Lessons(nodes.map(modes_left).collect())
     }
 

@@ -14,6 +14,8 @@ use crate::semantics::mode::{ANY, INTEGERS, Mode, SCALARS};
 pub(crate) trait Pure<'t>: 't {
     /// Whether its mode for scalars differs from the others.
     const HAS_SCALAR_MODE: bool = false;
+    /// Whether it stops trying to lend once the general way has often been needed.
+    const GIVES_UP: bool = false;
 
     /// The value, or else what `missed` gives if the mode cannot get it.
     fn borrow_or<'a, const MODE: Mode>(
@@ -89,7 +91,13 @@ impl<'t, N: Pure<'t>> Headed<'t, N> {
     /// As for `at`.
     unsafe fn compute(link: Nested<'t>, interp: &mut Interp) -> Flow {
         // SAFETY: by the caller's word.
-        unsafe { Self::at(link) }.node.compute(interp)
+        let Headed { header, node } = unsafe { Self::at(link) };
+        let outcome = node.compute(interp);
+        // An error says nothing about the calls that succeed.
+        if N::GIVES_UP && outcome.is_ok() && header.misses.note_failure() {
+            header.borrow.set(|_| Scalar::UNSET.into());
+        }
+        outcome
     }
 }
 
