@@ -109,13 +109,9 @@ impl Interp {
         let mut slots = if arguments.named.is_empty() {
             arguments.positional
         } else {
-            self.check(
-                arguments.arranged(
-                    &closure.prototype().title,
-                    &parameters_of(&closure.prototype().function),
-                ),
-                span,
-            )?
+            let prototype = closure.prototype();
+            let parameters = parameters_of(&prototype.function);
+            self.check(arguments.arranged(&prototype.title, &parameters), span)?
         };
         let declared = usize::from(function.scope.is_method) + function.parameters.len();
         let extra = slots.split_off(declared.min(slots.len()));

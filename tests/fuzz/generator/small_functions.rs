@@ -16,6 +16,7 @@ const TERMS: &[&str] = &[
     "(«term test» || «term»)",
     "«term test»",
     "gxs[«term»]",
+    "(«term» ?? 2)",
     "gh.i",
     "go.v",
     "table.get(«term», 1)",
@@ -51,6 +52,7 @@ const ENDINGS: &[&str] = &[
     "return «term»",
     "c = «term»",
     "c = «term» when «term test»",
+    "case «term»\nwhen 1, null: a\nwhen «term»: c = «term»\nend",
     "if «term test»\nb\nelsif «term test»\nelse\na = «term»\nend",
 ];
 

@@ -33,6 +33,16 @@ fn is_test(expr: &Expr) -> bool {
     }
 }
 
+/// A `case` with more tests is quicker as a `Switch`, although that takes a call.
+fn is_short(case: &Case) -> bool {
+    const MOST_TESTS: usize = 8;
+    case.arms
+        .iter()
+        .map(|(tests, _)| tests.len())
+        .sum::<usize>()
+        <= MOST_TESTS
+}
+
 /// The statements that are yet to run: a block, then what follows the `if` around it.
 #[derive(Clone, Copy)]
 struct Remaining<'e>(&'e [Expr], Option<&'e Remaining<'e>>);
@@ -120,7 +130,7 @@ impl<'t> Builder<'_, 't> {
                     self.inlined_test(test, AsChoice { yes, no })
                 })
             }
-            ExprKind::Case(case) if case.alias.is_none() => self.inlined_case(case, rest),
+            ExprKind::Case(case) if is_short(case) => self.inlined_case(case, rest),
             ExprKind::Assign(op, target, value)
                 if let ExprKind::Variable(variable) = &target.kind =>
             {
@@ -144,18 +154,16 @@ impl<'t> Builder<'_, 't> {
     }
 
     fn inlined_case(&mut self, case: &Case, rest: Remaining) -> Option<Nested<'t>> {
-        let source = Some(self.form(case.subject.as_ref()?)).filter(Form::is_pure)?;
+        let source = case.subject.as_ref().filter(|_| case.alias.is_none())?;
+        let source = Some(self.form(source)).filter(Form::is_pure)?;
         let subject = Scratch::new(self.arena);
         let mut no = self.inlined_statements(Remaining(&case.otherwise, Some(&rest)))?;
         for (tests, body) in case.arms.iter().rev() {
             let yes = self.inlined_statements(Remaining(body, Some(&rest)))?;
             for test in tests.iter().rev() {
                 let (left, right, span) = (Form::Slot(subject.slot()), self.form(test), test.span);
-                no = self.choice(
-                    BinaryOp::Equal,
-                    Pair { left, right, span },
-                    AsChoice { yes, no },
-                )?;
+                let pair = Pair { left, right, span };
+                no = self.choice(BinaryOp::Equal, pair, AsChoice { yes, no })?;
             }
         }
         Some(self.bind(subject, source, no, Link::NULL))
